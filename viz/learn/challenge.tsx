@@ -3,6 +3,7 @@ import type { Challenge } from "../../sim/index.ts";
 import { Icon } from "../design/icon.tsx";
 import type { Player } from "./player.ts";
 import { Prose } from "./prose.tsx";
+import { word } from "./words.ts";
 
 export function ChallengeCard({ player, challenge }: { player: Player; challenge: Challenge }) {
   const id = useId();
@@ -15,7 +16,7 @@ export function ChallengeCard({ player, challenge }: { player: Player; challenge
   }, [results]);
   return (
     <div class="challenge">
-      <h3>Challenge</h3>
+      <h3>{word("challenge")}</h3>
       <p>
         <Prose text={challenge.say} />
       </p>
@@ -37,7 +38,7 @@ export function ChallengeCard({ player, challenge }: { player: Player; challenge
           ))}
         </fieldset>
       ))}
-      <ul class="goals" aria-label="Goals">
+      <ul class="goals" aria-label={word("goals")}>
         {challenge.goals.map(({ say }, index) => {
           const result = results?.[index];
           return (
@@ -45,18 +46,22 @@ export function ChallengeCard({ player, challenge }: { player: Player; challenge
               <span class="ordinal">{result && <Icon name={result.met ? "check" : "close"} />}</span>
               <span>
                 <Prose text={say} />
-                {result && <span class="offscreen">{result.met ? " (met)" : " (missed)"}</span>}
+                {result && <span class="offscreen"> ({word(result.met ? "met" : "missed")})</span>}
               </span>
               <span class="number soft">{result?.actual}</span>
             </li>
           );
         })}
       </ul>
-      {refusal && <p class="judgement bad">Kafka refuses these settings. {refusal.message}</p>}
+      {refusal && (
+        <p class="judgement bad">
+          {word("refused")} {refusal.message}
+        </p>
+      )}
       {results && (
         <p class="judgement" ref={judgement}>
           <b class={player.isSolved.value ? "ok" : "warning"}>
-            {player.isSolved.value ? "Solved. " : "Not yet. "}
+            {`${word(player.isSolved.value ? "solved" : "notYet")}. `}
           </b>
           <Prose
             text={player.isSolved.value ? challenge.why : challenge.hint}

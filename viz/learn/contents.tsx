@@ -4,6 +4,7 @@ import { Icon } from "../design/icon.tsx";
 import { withEngine } from "../engine/workers.ts";
 import { arriveAt, openNamed, SANDBOX, showContents } from "./location.ts";
 import { forgetProgress, progress } from "./progress.ts";
+import { word } from "./words.ts";
 
 async function openOwn(file: File | undefined): Promise<void> {
   if (!file) return;
@@ -28,14 +29,14 @@ export function Contents({ problems }: { problems: readonly string[] }) {
         <div class="button-line">
           {next && (
             <button type="button" class="button primary" onClick={() => resume(next.name)}>
-              {hasBegun ? `Continue: ${next.title}` : "Start the course"}
+              {hasBegun ? word("continueWith", { title: next.title }) : word("startCourse")}
             </button>
           )}
           <button type="button" class="button" onClick={() => openNamed(SANDBOX)}>
-            Sandbox
+            {word("sandbox")}
           </button>
           <label class="button">
-            Open a lesson file
+            {word("openFile")}
             <input
               type="file"
               class="offscreen"
@@ -47,9 +48,9 @@ export function Contents({ problems }: { problems: readonly string[] }) {
           </label>
           {hasBegun && (
             <span class="soft hint">
-              {solved} of {bundledLessons.length} solved ·{" "}
+              {word("solvedCount", { solved, total: bundledLessons.length })} ·{" "}
               <button type="button" class="link" onClick={forgetProgress}>
-                Forget my progress
+                {word("forgetProgress")}
               </button>
             </span>
           )}
@@ -57,7 +58,7 @@ export function Contents({ problems }: { problems: readonly string[] }) {
       </header>
       {problems.length > 0 && (
         <div class="lesson-problems" role="alert">
-          <b>That lesson could not be opened.</b>
+          <b>{word("cannotOpen")}</b>
           {problems.map((problem) => (
             <p key={problem}>{problem}</p>
           ))}

@@ -5,6 +5,7 @@ import { isCourseLink, pendingLesson } from "./entry-points.ts";
 import { LessonView } from "./lesson-view.tsx";
 import { arriveAt, fragment, isEmbedded, isPresenting, place, showContents } from "./location.ts";
 import { Sandbox } from "./sandbox.tsx";
+import { word } from "./words.ts";
 import "./learn.css";
 import "./lesson.css";
 import "./panels.css";
@@ -43,9 +44,9 @@ export default function Learn() {
       {now.kind === "lesson" && <LessonView key={now.player} player={now.player} />}
       {now.kind === "opening" && (
         <p class="waiting soft">
-          Opening the lesson…{" "}
+          {word("opening")}{" "}
           <button type="button" class="link" onClick={() => showContents()}>
-            Cancel
+            {word("cancel")}
           </button>
         </p>
       )}

@@ -1,7 +1,7 @@
 import { useSignalEffect } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
 import { bundledLessons } from "../../lessons/index.ts";
-import type { Lesson } from "../../sim/index.ts";
+import type { Lesson, Word } from "../../sim/index.ts";
 import { formatTime } from "../design/format.ts";
 import { Icon, IconButton } from "../design/icon.tsx";
 import { Popover } from "../design/popover.tsx";
@@ -13,6 +13,7 @@ import { fragment, isEmbedded, isPresenting, lessonBeside, showContents } from "
 import { Panels } from "./panels.tsx";
 import type { Player } from "./player.ts";
 import { StepCard } from "./step.tsx";
+import { word } from "./words.ts";
 
 /** The stage reads the page's speed and selection, so the lesson borrows them. */
 function useStageState(player: Player): void {
@@ -50,7 +51,7 @@ export function LessonView({ player }: { player: Player }) {
       data-step={player.index.value}
       data-phase={player.playback.value ? phase : run.status.value}
     >
-      <section class="script" aria-label="Lesson">
+      <section class="script" aria-label={word("lesson")}>
         <Heading player={player} />
         <div class="script-text" aria-live="polite">
           {step && <StepCard player={player} step={step} />}
@@ -80,14 +81,14 @@ function Heading({ player }: { player: Player }) {
       <div class="lesson-tools">
         {isEmbedded.value ? (
           <a class="link" href={fragment.value ?? ""} target="_blank" rel="noopener">
-            Open in Highwater
+            {word("openInHighwater")}
           </a>
         ) : (
           <>
             <button type="button" class="button quiet" onClick={() => showContents()}>
-              <Icon name="back" /> Lessons
+              <Icon name="back" /> {word("lessons")}
             </button>
-            <Popover class="button quiet" button="Link">
+            <Popover class="button quiet" button={word("link")}>
               {() => <Links title={lesson.title} />}
             </Popover>
             <button
@@ -96,7 +97,7 @@ function Heading({ player }: { player: Player }) {
               aria-pressed={isPresenting.value}
               onClick={() => setPresenting(!isPresenting.value)}
             >
-              Present
+              {word("present")}
             </button>
           </>
         )}
@@ -105,12 +106,12 @@ function Heading({ player }: { player: Player }) {
         {ordinal > 0 && <span class="soft">{ordinal}. </span>}
         {lesson.title}
       </h2>
-      <nav class="step-dots" aria-label="Steps">
+      <nav class="step-dots" aria-label={word("steps")}>
         {Array.from({ length: lastIndex + 1 }, (_, index) => (
           <button
             key={index}
             type="button"
-            aria-label={index < lesson.steps.length ? `Step ${index + 1}` : "Challenge"}
+            aria-label={index < lesson.steps.length ? word("step", { number: index + 1 }) : word("challenge")}
             aria-current={index === player.index.value && "step"}
             data-passed={index <= player.index.value}
             onClick={() => player.goTo(index)}
@@ -131,7 +132,7 @@ function Links({ title }: { title: string }) {
   });
   return (
     <div class="step-links">
-      {Object.entries({ "Link to this step": url, "Embed it in another page": frame.outerHTML }).map(
+      {Object.entries({ [word("linkToStep")]: url, [word("embed")]: frame.outerHTML }).map(
         ([label, value]) => (
           <label key={label} class="field">
             {label}
@@ -148,22 +149,22 @@ function Links({ title }: { title: string }) {
   );
 }
 
-function nextLabel(player: Player): string {
+function nextLabel(player: Player): Word {
   const phase = player.phase.value;
-  if (phase === "watching") return "Skip ahead";
-  if (phase === "asking") return player.step.value ? "Just show me" : "Run it";
-  if (player.index.value < player.lastIndex) return "Next";
-  if (player.results.value && !player.isSolved.value) return "Show a solution";
-  return lessonBeside(player.name, 1) ? "Next lesson" : "Finish";
+  if (phase === "watching") return "skipAhead";
+  if (phase === "asking") return player.step.value ? "justShowMe" : "runIt";
+  if (player.index.value < player.lastIndex) return "next";
+  if (player.results.value && !player.isSolved.value) return "showSolution";
+  return lessonBeside(player.name, 1) ? "nextLesson" : "finish";
 }
 
 function StepButtons({ player }: { player: Player }) {
   const label = nextLabel(player);
-  const isUrged = ["Next", "Run it", "Next lesson", "Finish"].includes(label);
+  const isUrged = ["next", "runIt", "nextLesson", "finish"].includes(label);
   return (
     <footer>
       <button type="button" class="button" disabled={player.index.value === 0} onClick={() => player.back()}>
-        Back
+        {word("back")}
       </button>
       <button
         type="button"
@@ -171,7 +172,7 @@ function StepButtons({ player }: { player: Player }) {
         disabled={!player.playback.value}
         onClick={() => advance(player)}
       >
-        {label}
+        {word(label)}
       </button>
     </footer>
   );
@@ -187,7 +188,7 @@ function Scrubber({ player }: { player: Player }) {
     <div class="scrubber">
       <IconButton
         icon="undo"
-        label="Watch this step again"
+        label={word("watchAgain")}
         disabled={phase !== "told" || !playback || playback.atMs === playback.fromMs}
         onClick={() => {
           player.phase.value = "watching";
@@ -195,7 +196,7 @@ function Scrubber({ player }: { player: Player }) {
       />
       <input
         type="range"
-        aria-label="Time in the run"
+        aria-label={word("timeInRun")}
         aria-valuetext={formatTime(atMs * 1000)}
         max={(phase === "asking" ? playback?.fromMs : playback?.atMs) ?? 0}
         step="any"
@@ -206,7 +207,7 @@ function Scrubber({ player }: { player: Player }) {
         }}
       />
       <span class="number soft">
-        {pace !== 1 && (pace < 1 ? "slow motion · " : "sped up · ")}
+        {pace !== 1 && `${word(pace < 1 ? "slowMotion" : "spedUp")} · `}
         {formatTime(atMs * 1000, pace < 1 ? 3 : 1)}
       </span>
     </div>

@@ -8,6 +8,7 @@ import type { OpenedLesson } from "../engine/lessons.ts";
 import { Latest } from "../engine/workers.ts";
 import { LinkError, pack, unpack } from "../share/link.ts";
 import { Player } from "./player.ts";
+import { word } from "./words.ts";
 
 export const SANDBOX = "sandbox";
 
@@ -38,8 +39,7 @@ export function openNamed(name: string, step = 0): void {
   const bundled = bundledLessons.find((one) => one.name === name);
   if (bundled) open(bundled, name, step);
   else if (name === SANDBOX) moveTo({ kind: "sandbox" });
-  else
-    showContents(name === "" ? [] : [`There is no lesson called "${name.slice(0, 80)}". Choose one below.`]);
+  else showContents(name === "" ? [] : [word("noSuchLesson", { name: name.slice(0, 80) })]);
 }
 
 async function open(file: SourceFile, name: string | null, step: number): Promise<void> {

@@ -1,4 +1,5 @@
 import type { Frame, GroupFrame, PartitionFrame } from "../../sim/index.ts";
+import { word } from "./words.ts";
 
 const SLOTS = 12;
 const MOST_PARTITIONS = 4;
@@ -41,9 +42,9 @@ function marksOf(group: GroupFrame, partition: PartitionFrame, showsCommits: boo
     .filter(({ process }) => process === "running" || process === "paused")
     .flatMap((member) => member.partitions);
   const position = owned.find((one) => one.partition === partition.name)?.position ?? null;
-  const reads = { label: `${group.name} reads next`, offset: position, isCommit: false };
+  const reads = { label: word("readsNext", { group: group.name }), offset: position, isCommit: false };
   const committed = {
-    label: `${group.name} committed`,
+    label: word("committed", { group: group.name }),
     offset: group.committed(partition.name),
     isCommit: true,
   };
@@ -76,7 +77,11 @@ function Log({ frame, partition, marks }: { frame: Frame; partition: PartitionFr
           data-flipped={column(offset ?? 0) > SLOTS / 2 + 2}
           style={{ gridRow: index + 2, gridColumn: column(offset ?? 0) }}
         >
-          {offset === null && isCommit && <span>{label}: nothing yet</span>}
+          {offset === null && isCommit && (
+            <span>
+              {label}: {word("nothingYet")}
+            </span>
+          )}
           {offset !== null && (
             <>
               {offset < first ? "◀" : "▲"}

@@ -14,6 +14,7 @@ import {
 import { formatBytes, formatCount } from "../design/format.ts";
 import { Logs } from "./logs.tsx";
 import type { Player } from "./player.ts";
+import { word } from "./words.ts";
 
 interface PanelsProps {
   player: Player;
@@ -96,7 +97,7 @@ function KeyHasher({ frame }: { frame: Frame }) {
   return (
     <div class="hasher">
       <label class="field">
-        Type a key
+        {word("typeKey")}
         <input
           class="input"
           value={key}
@@ -105,13 +106,13 @@ function KeyHasher({ frame }: { frame: Frame }) {
         />
       </label>
       <span class="field">
-        Its hash <b class="number">{formatCount(hash)}</b>
+        {word("itsHash")} <b class="number">{formatCount(hash)}</b>
       </span>
       <span class="field">
-        Divided by {partitions.length}, the remainder is <b class="number">{remainder}</b>
+        {word("remainder", { partitions: partitions.length })} <b class="number">{remainder}</b>
       </span>
       <span class="field">
-        So it lands in <output>{partitions[remainder]}</output>
+        {word("landsIn")} <output>{partitions[remainder]}</output>
       </span>
     </div>
   );
@@ -129,8 +130,8 @@ function LagChart({ replay, atMs }: { replay: Replay; atMs: number }) {
   return (
     <figure class="lag-chart">
       <figcaption class="number">
-        Lag: <b>{formatCount(lag)}</b>{" "}
-        <span class="soft">· highest so far {formatCount(Math.max(peak, lag))}</span>
+        {word("lag")}: <b>{formatCount(lag)}</b>{" "}
+        <span class="soft">· {word("highestLag", { lag: formatCount(Math.max(peak, lag)) })}</span>
       </figcaption>
       <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
         {path && <path class="area" d={`${path}V100H0Z`} />}
@@ -149,8 +150,8 @@ function Znodes({ replay, atMs }: { replay: Replay; atMs: number }) {
       <thead>
         <tr>
           <th>znode</th>
-          <th>Goes with the session of</th>
-          <th>Watched by</th>
+          <th>{word("znodeOwner")}</th>
+          <th>{word("znodeWatchers")}</th>
         </tr>
       </thead>
       <tbody>
@@ -164,7 +165,7 @@ function Znodes({ replay, atMs }: { replay: Replay; atMs: number }) {
                 <td>
                   <code>{znode ? path : <del>{path}</del>}</code>
                 </td>
-                <td>{znode ? znode.owner : <span class="chip bad">deleted</span>}</td>
+                <td>{znode ? znode.owner : <span class="chip bad">{word("znodeDeleted")}</span>}</td>
                 <td>{znode?.watchers.toSorted().join(", ")}</td>
               </tr>
             );
@@ -178,13 +179,13 @@ function Segments({ frame }: { frame: Frame }) {
   const partition = frame.partition(frame.topics[0]?.partitions[0]);
   const broker = partition?.leader ?? partition?.assigned[0];
   const files = partition && broker ? frame.files(partition.name, broker) : null;
-  if (!partition || !files) return null;
+  if (!partition || !broker || !files) return null;
   const { segments, omitted } = files;
   return (
     <figure class="segment-files">
       <figcaption>
-        The files of {partition.name} on {broker}
-        {omitted > 0 && <span class="soft">, less {formatCount(omitted)} in the middle</span>}
+        {word("filesOf", { partition: partition.name, broker })}
+        {omitted > 0 && <span class="soft">, {word("filesOmitted", { count: formatCount(omitted) })}</span>}
       </figcaption>
       <ol>
         {segments.map(({ name, bytes }, index) => (
@@ -192,7 +193,7 @@ function Segments({ frame }: { frame: Frame }) {
             <code title={name}>…{name.replace(/^0+(?=\d{4}\.)/, "")}</code>
             <span class="number soft">
               {formatBytes(bytes)}
-              {index === segments.length - 1 && ", being written"}
+              {index === segments.length - 1 && `, ${word("beingWritten")}`}
             </span>
           </li>
         ))}

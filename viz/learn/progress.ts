@@ -3,6 +3,7 @@
 import { signal } from "@preact/signals";
 import { notice } from "../state/focus.ts";
 import { withStorage } from "../state/storage.ts";
+import { word } from "./words.ts";
 
 export interface Progress {
   /** The step that was last open, from 0. */
@@ -37,5 +38,5 @@ export function forgetProgress(): void {
     save({ ...latest(), ...before });
     notice.value = null;
   };
-  notice.value = { severity: "ok", text: "Your progress is forgotten.", action: { label: "Undo", act } };
+  notice.value = { severity: "ok", text: word("progressForgotten"), action: { label: word("undo"), act } };
 }

@@ -2,6 +2,7 @@ import type { Step } from "../../sim/index.ts";
 import { Icon } from "../design/icon.tsx";
 import type { Player } from "./player.ts";
 import { Prose } from "./prose.tsx";
+import { word } from "./words.ts";
 
 function markOf(choice: string, answer: string, guess: string | null): "right" | "wrong" | null {
   if (choice === answer) return "right";
@@ -22,7 +23,7 @@ export function StepCard({ player, step: { say, predict } }: { player: Player; s
       {player.run.problem.value && <p class="bad">{player.run.problem.value}</p>}
       {predict && (
         <div class="prediction" data-told={isTold}>
-          <h3>Predict</h3>
+          <h3>{word("predict")}</h3>
           <p>
             <Prose text={predict.ask} facts={playback?.factsBefore} />
           </p>
@@ -43,7 +44,7 @@ export function StepCard({ player, step: { say, predict } }: { player: Player; s
                 </span>
                 <span>
                   <Prose text={choice} facts={playback?.factsBefore} />
-                  {mark && <span class="offscreen"> ({mark})</span>}
+                  {mark && <span class="offscreen"> ({word(mark)})</span>}
                 </span>
               </button>
             );
@@ -51,7 +52,7 @@ export function StepCard({ player, step: { say, predict } }: { player: Player; s
         </div>
       )}
       <div>
-        {predict && phase !== "asking" && <h3>{isTold ? "Why" : "Watch…"}</h3>}
+        {predict && phase !== "asking" && <h3>{word(isTold ? "why" : "watch")}</h3>}
         {(isTold || !predict) && (
           <p class="reason">
             <Prose text={say} facts={playback?.facts} />

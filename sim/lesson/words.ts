@@ -1,0 +1,83 @@
+// The words that the page puts around a lesson, in English. A course, a lesson or an exercise may translate
+// any of them by its key, so a key is never renamed. `{name}` stands for something that the page fills in.
+
+export const WORDS = {
+  // The list of lessons.
+  startCourse: "Start the course",
+  continueWith: "Continue: {title}",
+  sandbox: "Sandbox",
+  openFile: "Open a lesson file",
+  solvedCount: "{solved} of {total} solved",
+  forgetProgress: "Forget my progress",
+  progressForgotten: "Your progress is forgotten.",
+  undo: "Undo",
+  opening: "Opening the lesson…",
+  cancel: "Cancel",
+  cannotOpen: "That lesson could not be opened.",
+  noSuchLesson: 'There is no lesson called "{name}". Choose one below.',
+
+  // Around a lesson.
+  lesson: "Lesson",
+  lessons: "Lessons",
+  link: "Link",
+  linkToStep: "Link to this step",
+  embed: "Embed it in another page",
+  openInHighwater: "Open in Highwater",
+  present: "Present",
+  steps: "Steps",
+  step: "Step {number}",
+  back: "Back",
+  next: "Next",
+  nextLesson: "Next lesson",
+  finish: "Finish",
+  skipAhead: "Skip ahead",
+  watchAgain: "Watch this step again",
+  timeInRun: "Time in the run",
+  slowMotion: "slow motion",
+  spedUp: "sped up",
+
+  // A step.
+  predict: "Predict",
+  justShowMe: "Just show me",
+  watch: "Watch…",
+  why: "Why",
+  right: "right",
+  wrong: "wrong",
+
+  // The challenge.
+  challenge: "Challenge",
+  goals: "Goals",
+  runIt: "Run it",
+  met: "met",
+  missed: "missed",
+  solved: "Solved",
+  notYet: "Not yet",
+  showSolution: "Show a solution",
+  refused: "Kafka refuses these settings.",
+
+  // The panels under the stage.
+  readsNext: "{group} reads next",
+  committed: "{group} committed",
+  nothingYet: "nothing yet",
+  typeKey: "Type a key",
+  itsHash: "Its hash",
+  remainder: "Divided by {partitions}, the remainder is",
+  landsIn: "So it lands in",
+  lag: "Lag",
+  highestLag: "highest so far {lag}",
+  znodeOwner: "Goes with the session of",
+  znodeWatchers: "Watched by",
+  znodeDeleted: "deleted",
+  filesOf: "The files of {partition} on {broker}",
+  filesOmitted: "less {count} in the middle",
+  beingWritten: "being written",
+};
+
+export type Word = keyof typeof WORDS;
+export type Words = Partial<Record<Word, string>>;
+export type Blanks = Record<string, string | number>;
+
+export const BLANK = /\{(\w+)\}/g;
+
+export const wordIn = (words: Words, key: Word, blanks: Blanks = {}): string =>
+  (words[key] ?? WORDS[key]).replace(BLANK, (_, name) => String(blanks[name]));
