@@ -1,5 +1,7 @@
 import { build, defineConfig, type Plugin, type Rolldown, type UserConfig } from "vite";
 import { viteSingleFile } from "vite-plugin-singlefile";
+import { withoutHelpTexts } from "./tools/build/help-texts.ts";
+import { workerInSameBuild } from "./tools/build/shared-worker-code.ts";
 
 // The page imports the library for its replay reader alone. The engine belongs in the worker.
 const treeshake = { moduleSideEffects: (id: string) => !/\/sim\/.*\.ts$/.test(id) };
@@ -24,23 +26,13 @@ const withOneFilePage: Plugin = {
 /** A static site that works under any path. */
 const site: UserConfig = {
   base: "./",
-  plugins: [withOneFilePage],
+  plugins: [withOneFilePage, workerInSameBuild(), withoutHelpTexts()],
   resolve: { alias: [csvInBrowser] },
   build: {
     outDir: "dist/page",
     chunkSizeWarningLimit: 1000,
     modulePreload: { polyfill: false },
     rolldownOptions: { treeshake },
-  },
-  worker: {
-    format: "es",
-    rolldownOptions: {
-      treeshake,
-      // What loads later then imports this chunk, and not the worker's entry, which WebKit would run a second time.
-      output: {
-        codeSplitting: { groups: [{ name: "engine", tags: ["$initial"], test: /^(?!.*worker\.ts)/ }] },
-      },
-    },
   },
 };
 

@@ -38,7 +38,7 @@ export function keepClusterFiles(cluster: ClusterFiles, text: string | null): vo
       draft.scenarios[entry.id] = { ...entry, cluster, changedAt: Date.now() };
       if (text === null) return;
       writeText(draft, entry.id, text);
-      draft.scenarios[entry.id].isAsImported = true;
+      draft.scenarios[entry.id] = { ...draft.scenarios[entry.id], isAsImported: true };
       if (draft.currentId !== entry.id) switchTo(draft, entry.id);
     });
   });

@@ -141,7 +141,7 @@ export function leaveIfGone(draft: Workspace): void {
 export function deleteScenario({ id, name }: SavedScenario): void {
   change(
     (draft) => {
-      Object.assign(draft.scenarios[id], { isDeleted: true, changedAt: Date.now() });
+      draft.scenarios[id] = { ...draft.scenarios[id], isDeleted: true, changedAt: Date.now() };
       leaveIfGone(draft);
     },
     { what: `deleting “${name}”` },
@@ -152,7 +152,7 @@ export function deleteScenario({ id, name }: SavedScenario): void {
 export function restoreScenario({ id, name }: SavedScenario): void {
   change(
     (draft) => {
-      Object.assign(draft.scenarios[id], { isDeleted: false, name: freeName(draft, name, id) });
+      draft.scenarios[id] = { ...draft.scenarios[id], isDeleted: false, name: freeName(draft, name, id) };
     },
     { what: `restoring “${name}”` },
   );

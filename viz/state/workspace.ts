@@ -1,7 +1,6 @@
 // The user's scenarios, which of them is open, and this tab's undo history.
 
 import { batch, computed, type ReadonlySignal, type Signal, signal } from "@preact/signals";
-import { castDraft, produce } from "immer";
 import type { SourceFile } from "../../sim/index.ts";
 import type { ClusterOptions } from "../engine/cluster-files.ts";
 
@@ -29,12 +28,13 @@ export interface SavedScenario {
 }
 
 export interface Workspace {
-  scenarios: Record<string, SavedScenario>;
+  scenarios: Record<string, Readonly<SavedScenario>>;
   currentId: string;
   /** Changes each time a scenario is opened. A first edit changes `currentId`, and not this. */
   opening: number;
 }
 
+/** It may set the workspace's fields and replace a scenario, but not change one: undo keeps the old ones. */
 type Recipe = (workspace: Workspace) => void;
 
 /** One thing that the user did. Its two states share all that did not change. */
@@ -95,13 +95,22 @@ function changedIdsOf({ scenarios: before }: Workspace, { scenarios: after }: Wo
   return Object.keys({ ...before, ...after }).filter((id) => before[id] !== after[id]);
 }
 
+/** The same workspace if the recipe changes nothing. */
+function changed(before: Workspace, recipe: Recipe): Workspace {
+  const after = { ...before, scenarios: { ...before.scenarios } };
+  recipe(after);
+  if (changedIdsOf(before, after).length > 0) return after;
+  const isSame = after.currentId === before.currentId && after.opening === before.opening;
+  return isSame ? before : { ...after, scenarios: before.scenarios };
+}
+
 /** Makes a change that can be undone. With `continues`, it is undone together with the one before. */
 export function change(
   recipe: Recipe,
   { what, continues }: { what?: string; continues?: boolean } = {},
 ): void {
   const now = state.peek();
-  const after = produce(now, recipe);
+  const after = changed(now, recipe);
   if (after === now) return;
   const last = continues && undone.peek().length === 0 ? done.peek().at(-1) : undefined;
   const before = last?.after === now ? last.before : now;
@@ -121,7 +130,7 @@ export function change(
  */
 export function absorb(recipe: Recipe): void {
   const now = state.peek();
-  const next = produce(now, recipe);
+  const next = changed(now, recipe);
   const ids = changedIdsOf(now, next);
   const isGone = (id: string) => ids.includes(id) && (next.scenarios[id]?.isDeleted ?? !next.scenarios[id]);
   const isOutdated = ({ before, after, changedIds }: Step) =>
@@ -139,10 +148,10 @@ export function travel(to: "before" | "after"): string | undefined {
   const step = source.peek().at(-1);
   if (!step) return;
   const { scenarios, currentId, opening } = step[to];
-  const next = produce(state.peek(), (draft) => {
+  const next = changed(state.peek(), (draft) => {
     Object.assign(draft, { currentId, opening });
     for (const id of step.changedIds) {
-      if (scenarios[id]) draft.scenarios[id] = castDraft(scenarios[id]);
+      if (scenarios[id]) draft.scenarios[id] = scenarios[id];
       else delete draft.scenarios[id];
     }
   });
