@@ -147,6 +147,7 @@ function figureLines({ records, producers, groups, mirrors, reassignments }: Rep
     [
       `${name}: ${figure(group.processed)} processed`,
       ...ifAny(group.readAborted, "of them aborted"),
+      ...ifAny(group.outOfOrder, "out of order"),
       ...ifAny(group.reprocessed, "reprocessed"),
       ...ifAny(group.skipped, "skipped"),
       ...(group.output

@@ -21,7 +21,7 @@ const ALWAYS = /^records\.(acked|lost|duplicated)$/;
 const IF_ANY = [
   /^records\.(failed|aborted|reordered|pending|notOffered|atRisk)$/,
   /^producers\..*\.(latencyMs\.p(50|99)|longestStallMs)$/,
-  /^groups\..*\.(processed|reprocessed|skipped|readAborted|output\.\w+|lag|rebalances|longestPauseMs)$/,
+  /^groups\..*\.(processed|reprocessed|skipped|readAborted|outOfOrder|output\.\w+|lag|rebalances|longestPauseMs)$/,
   /^mirrors\..*\.(copied|missing|duplicated|behindMs)$/,
   /^canary\.\w+Availability$/,
 ];

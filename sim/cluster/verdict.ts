@@ -54,7 +54,7 @@ function doubtsOn(
     ...unfinishedDoubts(unfinished, writers, isForeseen),
     ...noEvidenceDoubts(report, claims),
     ...ignoredDoubts(plan, writers),
-    ...orderDoubts(report, writers),
+    ...orderDoubts(plan, report, writers, unfinished),
   ];
 }
 

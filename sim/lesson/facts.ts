@@ -5,10 +5,10 @@ import { figure, span } from "../kernel/wording.ts";
 import type { Frame, GroupFrame, PartitionFrame } from "../observe/replay/format/frame.ts";
 import type { Replay } from "../observe/replay/read/replay.ts";
 import type { NotableEvent } from "../observe/view/notable-event.ts";
+import { producerErrors } from "../report/shape.ts";
+import { quote, suggest } from "../scenario/schema/problems.ts";
 
 export type Facts = ReturnType<typeof factsAt>;
-
-const EVERY_RECORD = 5000;
 
 const byName = <Thing extends { name: string }, Value>(
   things: readonly Thing[],
@@ -37,7 +37,9 @@ export function factsAt(replay: Replay, atMs: number, event: NotableEvent | null
       return byName(everyPartition(), (partition) => partitionFacts(frame, partition));
     },
     get topics() {
-      return byName(frame.topics, (topic) => topicFacts(frame, partitionsOf(topic.partitions)));
+      return byName(frame.topics, (topic) =>
+        topicFacts(frame, partitionsOf(topic.partitions), replay.info.showsRecords),
+      );
     },
     get groups() {
       return byName(frame.groups, (group) => groupFacts(group, everyPartition()));
@@ -66,19 +68,25 @@ function partitionFacts(frame: Frame, partition: PartitionFrame) {
   };
 }
 
-function topicFacts(frame: Frame, partitions: PartitionFrame[]) {
+function topicFacts(frame: Frame, partitions: PartitionFrame[], showsRecords: boolean) {
   const ends = partitions.map(({ endOffset }) => endOffset);
   const records = sumOf(ends, (end) => end);
-  const homes = new Map<string, Set<string>>();
-  for (const { name, leader, assigned } of partitions) {
-    for (const { key } of frame.records(name, leader ?? assigned[0], EVERY_RECORD)) {
-      if (key !== null) entryOf(homes, key, () => new Set<string>()).add(name);
-    }
-  }
   return {
     records,
     partitionsUsed: ends.filter((end) => end > 0).length,
     busiestPercent: Math.round((100 * Math.max(0, ...ends)) / Math.max(1, records)),
+    ...(showsRecords && keyFacts(frame, partitions)),
+  };
+}
+
+function keyFacts(frame: Frame, partitions: PartitionFrame[]) {
+  const homes = new Map<string, Set<string>>();
+  for (const { name, leader, assigned } of partitions) {
+    for (const { key } of frame.records(name, leader ?? assigned[0], Infinity)) {
+      if (key !== null) entryOf(homes, key, () => new Set<string>()).add(name);
+    }
+  }
+  return {
     keys: Object.fromEntries([...homes].map(([key, names]) => [key, [...names]])),
     splitKeys: [...homes.values()].filter((names) => names.size > 1).length,
   };
@@ -100,20 +108,28 @@ function groupFacts(group: GroupFrame, partitions: PartitionFrame[]) {
   };
 }
 
-/** The report lists only the events and errors that occurred. */
-const COUNT_PATH = /^report\.(events|producers\..+\.errors)\.[^.]+$/;
+/** The report lists only the errors that occurred, so any other that exists was met 0 times. */
+const ERROR_PATH = /^report\.producers\..+\.errors\.([^.]+)$/;
 
-/** Undefined if there is no such fact. */
+/** Undefined if there is no such fact, or if the run cannot supply it. */
 export function factAt(facts: Facts, path: string): unknown {
   const { value, stuckAt } = descend(facts, path);
-  return value === undefined && COUNT_PATH.test(path) && path.endsWith(`.${stuckAt}`) ? 0 : value;
+  const error = ERROR_PATH.exec(path)?.[1];
+  return value === undefined && error === stuckAt && producerErrors.some((one) => one === error) ? 0 : value;
+}
+
+/** Why `factAt` has nothing, or nothing that can be put into words. */
+export function whyNoFact(facts: Facts, path: string): string {
+  const { value, stuckAt = "", known = Object.keys(value ?? {}) } = descend(facts, path);
+  const lacksRecords = ["keys", "splitKeys"].includes(stuckAt) && known.includes("partitionsUsed");
+  const remedy = lacksRecords
+    ? 'This run has too many records to keep each one. Send fewer, or use "report.groups.NAME.outOfOrder", which is known at any rate.'
+    : suggest(stuckAt, ERROR_PATH.exec(path)?.[1] === stuckAt ? producerErrors : known);
+  return `The run has no fact ${quote(path)}. ${remedy}`;
 }
 
 /** Follows a path as far as it goes. Names may have dots of their own. */
-export function descend(
-  within: unknown,
-  path: string,
-): { value: unknown; stuckAt?: string; known?: string[] } {
+function descend(within: unknown, path: string): { value: unknown; stuckAt?: string; known?: string[] } {
   if (typeof within !== "object" || within === null) return { value: undefined, stuckAt: path, known: [] };
   const known = Array.isArray(within) ? [...Object.keys(within), "length"] : Object.keys(within);
   const holder = within as Record<string, unknown>;
@@ -129,6 +145,7 @@ export function formatFact(path: string, value: unknown): string {
     const items = value.map((item) => formatFact(path, item));
     return [items.slice(0, -1).join(", "), items.at(-1) ?? "none"].filter(Boolean).join(" and ");
   }
+  if (value === undefined) return "not known";
   if (typeof value !== "number") return String(value ?? "none");
   if (/Ms(\.|$)/.test(path)) return span(value);
   if (path.endsWith("Bytes")) return `${figure(Math.round(value / 1000))} KB`;

@@ -8,7 +8,7 @@ import { type Path, Problems, quote, suggest } from "../scenario/schema/problems
 import { Recorder } from "../study/recorder.ts";
 import { answerSettings, judgeChallenge } from "./challenge.ts";
 import { factsComparedIn, holds } from "./claims.ts";
-import { descend, type Facts, factAt } from "./facts.ts";
+import { type Facts, factAt, whyNoFact } from "./facts.ts";
 import { endFacts, findMoment, playbackOf, type ResolvedStep, resolvedStepsOf } from "./playback.ts";
 import { readLesson } from "./read.ts";
 import type { Challenge, Lesson, Step } from "./schema.ts";
@@ -124,7 +124,6 @@ function haveFacts(facts: Facts, paths: string[], place: Path, problems: Problem
     value !== undefined && [value].flat().every((one) => !one || typeof one !== "object");
   const missing = paths.find((path) => !isLeaf(factAt(facts, path)));
   if (missing === undefined) return true;
-  const { value, stuckAt = "", known = Object.keys(value ?? {}) } = descend(facts, missing);
-  problems.add(place, `The run has no fact ${quote(missing)}. ${suggest(stuckAt, known)}`);
+  problems.add(place, whyNoFact(facts, missing));
   return false;
 }

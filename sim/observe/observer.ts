@@ -12,13 +12,13 @@ import { hasCoordinator } from "../scenario/plan/cluster-plan.ts";
 import type { Plan } from "../scenario/plan/plan.ts";
 import { CanaryScore } from "./audit/canary.ts";
 import { GroupAudit } from "./audit/groups/audit.ts";
-import { KeyOrder } from "./audit/key-order.ts";
 import { auditMirrors, withoutMirrorFindings, withoutMirrors } from "./audit/mirrors/audit.ts";
 import { RecordAudit } from "./audit/records/audit.ts";
 import { strandedCount } from "./audit/records/stranded.ts";
 import { TransactionAudit } from "./audit/transactions/audit.ts";
 import { OutputReader } from "./audit/transactions/output-reader.ts";
 import { definitionOf } from "./explain/events/index.ts";
+import type { KeyChange } from "./explain/findings/keys.ts";
 import { type StoryLine, storyOf } from "./explain/story.ts";
 import { unfinishedAtEnd } from "./explain/unfinished/unfinished.ts";
 import { CatchUpTracker } from "./metrics/catch-up.ts";
@@ -62,14 +62,14 @@ export class Observer implements Probe {
   private readonly catchUp: CatchUpTracker;
   readonly reassignments: ReassignmentTracker;
   private readonly canary: CanaryScore | null;
-  private readonly keyOrder = new KeyOrder();
+  private readonly keyChanges: KeyChange[] = [];
   private readonly listeners: Listener[] = [];
 
   constructor(
     plan: Plan,
     private readonly clock: Clock,
   ) {
-    const { keyOrder, listeners } = this;
+    const { keyChanges, listeners } = this;
     const clusterView = new ClusterView(plan, clock, (tp, event) => this.partitionChanged(tp, event));
     const groups = new GroupAudit(plan, clock, {
       leaderLog: (tp) => clusterView.logs.best(tp),
@@ -87,7 +87,7 @@ export class Observer implements Probe {
         for (let index = 0; index < listeners.length; index++)
           listeners[index].acknowledged?.(batch, baseOffset);
       },
-      keysMoved: (moved) => keyOrder.moved({ ...moved, atMs: clock.now / MS }),
+      keysMoved: (moved) => keyChanges.push({ ...moved, atMs: clock.now / MS }),
     });
     this.clusterView = clusterView;
     this.groups = groups;
@@ -95,7 +95,6 @@ export class Observer implements Probe {
     this.rackTraffic = new RackTraffic(clusterView.topology);
     this.catchUp = new CatchUpTracker(clusterView);
     this.reassignments = new ReassignmentTracker(clusterView, this.catchUp);
-    if (plan.timeline.some((action) => action.do === "add-partitions")) this.subscribe(keyOrder);
     this.canary = plan.canary && new CanaryScore(plan.canary, clock);
     if (this.canary) this.subscribe(this.canary);
     const count = (name: keyof StoredMetadata["counts"]) =>
@@ -218,7 +217,7 @@ export class Observer implements Probe {
 
   /** `rollingRestarts` has a clause for each rolling restart that has not finished. */
   finish(rollingRestarts: readonly string[] = []): UnjudgedOutcome {
-    const { clusterView, keyOrder, sampler } = this;
+    const { clusterView, keyChanges, sampler } = this;
     const { logs } = clusterView;
     const records = this.records.finish((tp) => ({
       leader: logs.liveLeader(tp),
@@ -244,7 +243,7 @@ export class Observer implements Probe {
         { ...own, streams: this.records.streamAudits.values(), rollingRestarts },
         clusterView,
       ),
-      keyOrder,
+      keyChanges,
       sampler,
       copies: this.reassignments.results(),
       canary: this.canary?.report(),

@@ -1,6 +1,6 @@
 // Puts the report together once the run has ended.
 
-import { sumOf } from "../kernel/collections.ts";
+import { groupedBy, sumOf } from "../kernel/collections.ts";
 import { MS } from "../kernel/time.ts";
 import { NO_LEADER, type PartitionState } from "../protocol/cluster-image.ts";
 import { countFiles } from "../protocol/facts/data.ts";
@@ -85,6 +85,7 @@ export function outcomeOf(clusterView: ClusterView, settled: AuditResults): Unju
     logEndOffset,
   ]);
   const mirrors = new Set(settled.mirrors.map(({ group }) => group.name));
+  const disorders = groupedBy(groups.disorders, ({ group }) => group);
   const report: Report = {
     engineVersion: ENGINE_VERSION,
     title: plan.title,
@@ -104,6 +105,7 @@ export function outcomeOf(clusterView: ClusterView, settled: AuditResults): Unju
       batches: records.batches.get(name) as BatchReport,
     })),
     groups: extended(groups.reports, (name) => ({
+      outOfOrder: sumOf(disorders.get(name) ?? [], ({ count }) => count),
       throttledMs: Math.max(
         throttles.throttledMs(name, "consumer_byte_rate"),
         mirrors.has(name) ? throttles.throttledMs(name, "producer_byte_rate") : 0,

@@ -1,11 +1,19 @@
 // The records that a partition holds at time 0. They are one batch, so their number costs no time and no memory.
 
-import { NO_PRODUCER_ID, type Origin, RecordBatch, type RecordStream } from "./records.ts";
+import {
+  NO_PRODUCER_ID,
+  type Origin,
+  RecordBatch,
+  type RecordStream,
+  type SendOrder,
+  type SentRun,
+} from "./records.ts";
 import type { TopicPartition } from "./topic-partition.ts";
 
 /** Records without keys, written at an even pace over `ageUs`, until time 0. */
 class ExistingStream implements RecordStream {
   readonly producer = "(existing data)";
+  readonly hasKeys = false;
 
   constructor(
     readonly tp: TopicPartition,
@@ -31,6 +39,18 @@ class ExistingStream implements RecordStream {
 
   origins(): Origin[] {
     return [];
+  }
+
+  hashedOver(): null {
+    return null;
+  }
+
+  sentRun(): SentRun {
+    return { end: this.count, period: 0, hashedOver: null, author: "" };
+  }
+
+  sendOrder(index: number): SendOrder {
+    return { startedUs: -this.ageUs, timeUs: this.timestampUs(index), source: 0, index };
   }
 }
 

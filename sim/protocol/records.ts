@@ -20,6 +20,34 @@ export interface RecordStream {
   keyRun(record: number): { first: number; period: number };
   /** For a mirror's stream: what these records are copies of. */
   origins(from: number, to: number): Origin[];
+  /** Whether any record so far has a key. */
+  readonly hasKeys: boolean;
+  /** The `hashedOver` of all keyed runs from this record on, or null if they differ. */
+  hashedOver(record: number): number | null;
+  sentRun(record: number): SentRun;
+  sendOrder(record: number): SendOrder;
+}
+
+/** Consecutive records of a stream that have one source, and got their partition by one rule. */
+export interface SentRun {
+  /** The number of the record after its last. */
+  end: number;
+  /** After how many records the keys repeat. It is 0 without keys. */
+  period: number;
+  /** The number of partitions over which the keys were hashed. Null if their partitioner ignores keys. */
+  hashedOver: number | null;
+  /** For copies that keep their timestamps, this is who wrote the originals. Otherwise it is empty. */
+  author: string;
+}
+
+/** Orders a producer's records across partitions: by the first of these fields that differs. */
+export interface SendOrder {
+  /** When the process that sent it was started. */
+  startedUs: number;
+  timeUs: number;
+  /** Sources are numbered as they send their first record. */
+  source: number;
+  index: number;
 }
 
 /** The node that sent a stream's records. */

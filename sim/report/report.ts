@@ -122,6 +122,8 @@ export interface GroupReport {
   skipped: number;
   /** The aborted records that it processed. */
   readAborted: number;
+  /** The records that it processed after a later one with the same key, from the same producer. */
+  outOfOrder: number;
   /** This is present only with `writesTo`. */
   output?: OutputCounts;
   lag: number;

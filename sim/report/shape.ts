@@ -68,7 +68,7 @@ type ShapeOf<T> = [T] extends [number]
             ? Named<ShapeOf<T[keyof T]>>
             : { [Field in keyof T]-?: ShapeOf<Exclude<T[Field], undefined>> } | Named<ShapeOf<T[keyof T]>>;
 
-const producerErrors: (SendError | "CORRUPT_MESSAGE" | "INVALID_TIMESTAMP")[] = [
+export const producerErrors: (SendError | "CORRUPT_MESSAGE" | "INVALID_TIMESTAMP")[] = [
   "UNKNOWN_SERVER_ERROR",
   "UNKNOWN_TOPIC_OR_PARTITION",
   "LEADER_NOT_AVAILABLE",
@@ -183,6 +183,7 @@ export const reportShape = {
     reprocessed: "number",
     skipped: "number",
     readAborted: "number",
+    outOfOrder: "number",
     output: { written: "number", repeated: "number", missing: "number" },
     lag: "number",
     maxLag: "number",

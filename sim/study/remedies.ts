@@ -35,7 +35,7 @@ const most = <T>(things: Record<string, T>, amount: (thing: T) => number) =>
   Object.values(things).reduce((highest, thing) => Math.max(highest, amount(thing)), 0);
 
 const overGroups =
-  (field: "skipped" | "readAborted" | "reprocessed" | "idleMembers" | "rebalances" | "lag") =>
+  (field: "skipped" | "readAborted" | "outOfOrder" | "reprocessed" | "idleMembers" | "rebalances" | "lag") =>
   (report: Report) =>
     sumOf(Object.values(report.groups), (group) => group[field]);
 
@@ -75,6 +75,7 @@ const measures: Record<Harm | "copies", Measure> = {
   hanging: count(behindHanging, "records behind a hanging transaction"),
   duplicated: count(({ records }) => records.duplicated, "duplicated"),
   reordered: count(({ records }) => records.reordered, "reordered"),
+  outOfOrder: count(overGroups("outOfOrder"), "processed out of order"),
   refused: count(({ records }) => records.failed + records.notOffered, "failed or never sent"),
   failedTransactions: count(overTransactions("failed"), "transactions failed"),
   offline: time(({ partitions }) => most(partitions, (each) => each.leaderlessMs), "no leader for"),

@@ -17,6 +17,7 @@ export type Harm =
   | "skipped"
   | "duplicated"
   | "reordered"
+  | "outOfOrder"
   | TransactionHarm
   | "refused"
   | "offline"
@@ -119,6 +120,15 @@ export function candidatesFor(
       return {
         harm: "reordered",
         candidates: [idempotent, { "max.in.flight.requests.per.connection": "1" }],
+      };
+    case "out-of-order":
+      return {
+        harm: "outOfOrder",
+        candidates: [
+          { "producers.*.partitioner": "java" },
+          { "partitioner.ignore.keys": "false" },
+          idempotent,
+        ],
       };
     case "failed":
     case "blocked":

@@ -56,6 +56,8 @@ describe.each([
   ["{elapsedMs}", "{elapsedMS}", /Did you mean "elapsedMs"/],
   ["{elapsedMs}", "{now.partitions}", /no fact "now.partitions"/],
   ["{elapsedMs}", "{now.constructor}", /no fact/],
+  ["{elapsedMs}", "{report.events.leader-elcted}", /Did you mean "leader-elected"/],
+  ["{elapsedMs}", "{report.producers.checkout.errors.NETWORK_EXEPTION}", /Did you mean "NETWORK_EXCEPTION"/],
   ['"atLeast": 12000', '"atMost": 1000', /The run says 1\d{4}/],
   ['"atLeast": 12000', '"atLeast": "now.nothing"', /no fact "now.nothing"/],
   ['"answer": "Several seconds"', '"answer": "Several second"', /Did you mean "Several seconds"/],
@@ -77,6 +79,13 @@ it("refuses a challenge that is solved as it starts", () => {
   expect(problemsOf(example.replace("[18000, 6000]", "[6000, 18000]"))[0].message).toMatch(
     /already meet every goal/,
   );
+});
+
+it("refuses to count split keys in a run that does not keep each record", () => {
+  const lesson = JSON.parse(example);
+  Object.assign(lesson.scenario.producers[0], { keys: 5, rate: 500 });
+  lesson.steps[1].claims = { "now.topics.orders.splitKeys": 0 };
+  expect(problemsOf(JSON.stringify(lesson))[0].message).toMatch(/too many records.*outOfOrder/);
 });
 
 it("refuses a prediction that no claim backs", () => {

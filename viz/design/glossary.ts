@@ -71,6 +71,8 @@ export const glossary = {
     "The time from send to acknowledgement that 99 in 100 records stayed within, for the slowest producer.",
   diverged: "Partitions whose replicas end the run with different records at the same committed offset.",
   reordered: "Records that are in the log before one that their producer had sent earlier.",
+  "out of order":
+    "Records that a group processed after a later one with the same key, from the same producer.",
   "mirrored twice": "Extra copies that a mirror wrote to its target.",
   "move takes":
     "The length of the longest reassignment. For one still under way, it is an estimate from its last rate.",

@@ -53,6 +53,7 @@ export const mainFigures: readonly Figure[] = [
   { term: "failed", of: ({ records }) => records.failed, ...warning, paths: /\.failed$/ },
   { term: "duplicated", of: ({ records }) => records.duplicated, ...warning, paths: /^(records|producers).*\.duplicated$/ },
   { term: "reordered", of: ({ records }) => records.reordered, ...warning, paths: /\.reordered$/ },
+  { term: "out of order", of: (report) => sum(groups(report), (one) => one.outOfOrder), ...warning, paths: /\.outOfOrder$/ },
   { term: "reprocessed", of: (report) => sum(groups(report), (one) => one.reprocessed), ...warning, paths: /\.reprocessed$/ },
   { term: "mirrored twice", of: (report) => sum(mirrors(report), (one) => one.duplicated), ...warning, paths: /^mirrors\..*\.duplicated$/ },
   { term: "aborted", of: ({ records }) => records.aborted, ...warning, better: null, paths: /\.aborted$/ },

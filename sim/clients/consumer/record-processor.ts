@@ -73,6 +73,10 @@ export class RecordProcessor implements WorkView {
     this.reportUntil(process.running ? process.now : process.pausedAtUs);
   }
 
+  unstatedFromUs(): number {
+    return this.done < this.chunkEnd ? this.begunUs : Infinity;
+  }
+
   inHand(): readonly RecordBatch[] {
     const isIdle = this.index >= this.batches.length;
     return isIdle ? [] : [this.rest(), ...this.batches.slice(this.index + 1)];

@@ -135,6 +135,7 @@ export class CopySender {
       keepsBacklog: true,
       tombstones: stream.isTombstone(record),
       origin: { stream, first },
+      keepsTimestamps: this.keepsTimestamps,
       dueBy: () => 0,
       timeOf: (index) => sendTimes?.timeOf(index) ?? stream.timestampUs(first + index),
     };

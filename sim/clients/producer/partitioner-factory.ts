@@ -119,6 +119,7 @@ export class PartitionerFactory {
     const table = new RepeatingTable(
       keys.table.groups.map((key) => hashes[key] % partitions.length),
       partitions.length,
+      true,
     );
     this.keyTables.set(keys, tables.set(topic, table));
     if (old) this.reportMovedKeys(keys, hashes, old.groupCount, partitions);
@@ -131,25 +132,12 @@ export class PartitionerFactory {
     before: number,
     partitions: readonly TopicPartition[],
   ): void {
-    const { probe, process } = this.context;
-    const endOf = (tp: TopicPartition) => {
-      const { stream } = this.accumulator.queue(tp);
-      return { stream, count: stream.count };
-    };
-    const ends = partitions.map(endOf);
     const moves = keys.names.flatMap((key, index): MovedKey[] => {
-      const from = hashes[index] % before;
-      const to = hashes[index] % partitions.length;
-      return from === to || from >= partitions.length ? [] : [{ key, from: ends[from], to: ends[to] }];
+      const from = partitions[hashes[index] % before];
+      const to = partitions[hashes[index] % partitions.length];
+      return from && from !== to ? [{ key, from, to }] : [];
     });
-    const { topic } = partitions[0];
-    probe.records.keysMoved({
-      producer: process.name,
-      topic,
-      keys: keys.names.length,
-      period: keys.table.groups.length,
-      moves,
-    });
+    this.context.probe.records.keysMoved({ topic: partitions[0].topic, moves });
   }
 
   private roundRobinTable(source: RecordSource, next: number, count: number): RepeatingTable {

@@ -9,7 +9,7 @@ import { CompressionEstimator } from "./compression-estimator.ts";
 import type { Idempotence } from "./idempotence.ts";
 import { NO_SEQUENCE, NOT_TRIED, NodeQueue, PartitionQueue, ProducerBatch } from "./partition-queue.ts";
 import type { RecordFormat } from "./record-format.ts";
-import { SentStream, type SourceSlice } from "./sent-stream.ts";
+import { SendingProcess, SentStream, type SourceSlice } from "./sent-stream.ts";
 
 /** Holds a producer's batches by partition, accounts for their memory, and decides when each may be sent. */
 export class RecordAccumulator {
@@ -36,6 +36,7 @@ export class RecordAccumulator {
   private readonly batchBytes: number;
   private readonly maxRequestBytes: number;
   private readonly oneAtATime: boolean;
+  private readonly sendingProcess: SendingProcess;
 
   constructor(
     private readonly context: ClientContext,
@@ -55,6 +56,7 @@ export class RecordAccumulator {
     this.unordered = retryOrder === "first" || (retryOrder === "sorted" && idempotence) ? null : new Set();
     this.maxRequestBytes = config["max.request.size"];
     this.oneAtATime = config["max.in.flight.requests.per.connection"] === 1;
+    this.sendingProcess = new SendingProcess(context.process.now);
   }
 
   queue(tp: TopicPartition): PartitionQueue {
@@ -63,7 +65,12 @@ export class RecordAccumulator {
       const { context } = this;
       const leadership = this.client.leadership(tp);
       queue = new PartitionQueue(
-        new SentStream(producerNameOf(context), tp, context.fleet && context.process.name),
+        new SentStream(
+          this.sendingProcess,
+          producerNameOf(context),
+          tp,
+          context.fleet && context.process.name,
+        ),
         leadership,
         this.node(leadership.leader),
         entryOf(this.estimators, tp.topic, () => this.newEstimator()),

@@ -8,6 +8,8 @@ export class RepeatingTable {
   constructor(
     readonly groups: readonly number[],
     readonly groupCount: number,
+    /** The groups are partitions, which were chosen by the hash of each key. */
+    readonly hashesKeys = false,
   ) {
     this.slotsOf = Array.from({ length: groupCount }, () => []);
     groups.forEach((group, slot) => {

@@ -1,5 +1,11 @@
 import { firstIndex } from "../../kernel/search.ts";
-import type { Origin, RecordStream } from "../../protocol/records.ts";
+import {
+  type Origin,
+  type RecordStream,
+  type SendOrder,
+  type SentRun,
+  senderOf,
+} from "../../protocol/records.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import type { RepeatingTable } from "./repeating-table.ts";
 import type { RecordSource } from "./workload.ts";
@@ -14,19 +20,43 @@ export interface SourceSlice {
   readonly group: number;
 }
 
+/** What the streams of one producer process share, so that their records can be put in order. */
+export class SendingProcess {
+  private readonly numbers = new WeakMap<RecordSource, number>();
+  private sources = 0;
+
+  constructor(readonly startedUs: number) {}
+
+  numberOf(source: RecordSource): number {
+    if (!this.numbers.has(source)) this.numbers.set(source, this.sources++);
+    return this.numbers.get(source) as number;
+  }
+}
+
+/** A mirror that keeps each record's partition puts a key wherever the original's producer did. */
+function hashedOverOf({ source: { origin }, table }: SourceSlice): number | null {
+  if (table?.hashesKeys) return table.groupCount;
+  if (!origin || table?.groupCount !== 1) return null;
+  return origin.stream.sentRun(origin.first).hashedOver;
+}
+
 /**
  * Remembers which of the application's records went to one partition, so that the key and time of any of them
  * can be computed later. Consecutive records of one source slice are stored as a single run.
  */
 export class SentStream implements RecordStream {
   count = 0;
+  hasKeys = false;
   // Each run has an entry in all three arrays. Adding its shift to a record's number gives the record's position in the
   // slice.
   private readonly firsts: number[] = [];
   private readonly slices: SourceSlice[] = [];
   private readonly shifts: number[] = [];
+  /** How the keys have been hashed since record `from`. */
+  private hashing: { from: number; over: number | null } = { from: 0, over: null };
 
   constructor(
+    private readonly process: SendingProcess,
     readonly producer: string,
     readonly tp: TopicPartition,
     readonly instance?: string,
@@ -38,6 +68,7 @@ export class SentStream implements RecordStream {
       this.firsts.push(this.count);
       this.slices.push(slice);
       this.shifts.push(position - this.count);
+      if (slice.source.keys) this.beginKeys(slice);
     }
     this.count += count;
   }
@@ -93,6 +124,45 @@ export class SentStream implements RecordStream {
       }
     }
     return origins;
+  }
+
+  hashedOver(record: number): number | null {
+    return record >= this.hashing.from ? this.hashing.over : null;
+  }
+
+  sentRun(record: number): SentRun {
+    const run = this.runOf(record);
+    const slice = this.slices[run];
+    const { keys, origin, keepsTimestamps } = slice.source;
+    return {
+      end: run + 1 < this.firsts.length ? this.firsts[run + 1] : this.count,
+      period: keys ? this.keyRun(record).period : 0,
+      hashedOver: hashedOverOf(slice),
+      author:
+        origin && keepsTimestamps
+          ? origin.stream.sentRun(origin.first).author || senderOf(origin.stream)
+          : "",
+    };
+  }
+
+  sendOrder(record: number): SendOrder {
+    const { process } = this;
+    const run = this.runOf(record);
+    const { source } = this.slices[run];
+    const index = this.indexInSource(run, record);
+    return {
+      startedUs: process.startedUs,
+      timeUs: source.timeOf(index),
+      source: process.numberOf(source),
+      index,
+    };
+  }
+
+  private beginKeys(slice: SourceSlice): void {
+    const over = hashedOverOf(slice);
+    if (over !== this.hashing.over) this.hashing = { from: this.hasKeys ? this.count : 0, over };
+    this.hasKeys = true;
+    this.process.numberOf(slice.source);
   }
 
   private indexInSource(run: number, record: number): number {

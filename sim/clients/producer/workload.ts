@@ -52,6 +52,8 @@ export interface RecordSource {
   readonly tombstones?: boolean;
   /** For a mirror, this is the record that the source's record 0 is a copy of. */
   readonly origin?: { stream: RecordStream; first: number };
+  /** Its records are copies, with the timestamps of their originals. */
+  readonly keepsTimestamps?: boolean;
   /** The index after the last record that is due at `timeUs`. */
   dueBy(timeUs: number): number;
   /** Returns the time at which a record is due, or NEVER past the last record. */

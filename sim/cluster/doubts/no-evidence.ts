@@ -11,6 +11,7 @@ const RESTING_ON = {
     "skipped",
     "reprocessed",
     "readAborted",
+    "outOfOrder",
     "output",
     "endToEndMs",
     "longestPauseMs",

@@ -120,7 +120,7 @@ function couldFailoverChange({ section, figure }: Claim, writers: Writer[]): boo
 const couldLeaderChangeAlter = (figure: string, writer: Writer) =>
   figure === "lost" ? writer.config.acks !== -1 : couldRetriesChange(figure, writer);
 
-function couldRetriesChange(figure: string, { config, transaction }: Writer): boolean {
+export function couldRetriesChange(figure: string, { config, transaction }: Writer): boolean {
   if (OF_TRANSACTIONS.includes(figure)) return transaction !== null;
   if (figure !== "duplicated" && figure !== "reordered") return WAITS_TO_WRITE.includes(figure);
   if (config["enable.idempotence"]) return false;

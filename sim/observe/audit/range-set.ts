@@ -33,6 +33,12 @@ export class RangeSet {
     return at % 2 === 1 ? this.bounds[at] : value;
   }
 
+  /** The first member from `value` on, or Infinity. */
+  firstMemberFrom(value: number): number {
+    const at = this.firstAbove(value);
+    return at % 2 === 1 ? value : at < this.bounds.length ? this.bounds[at] : Infinity;
+  }
+
   /** How many members lie in [from, to). */
   countIn(from: number, to: number): number {
     let count = 0;

@@ -132,18 +132,13 @@ export type ReplicationView =
 
 export interface MovedKey {
   key: string;
-  /** The key's old and new partition, and how many records the producer had sent to each when it moved. */
-  from: { stream: RecordStream; count: number };
-  to: { stream: RecordStream; count: number };
+  from: TopicPartition;
+  to: TopicPartition;
 }
 
 /** A producer has learned of added partitions, and hashes its keys anew. */
 export interface KeysMoved {
-  producer: string;
   topic: string;
-  /** How many keys it has, and after how many records they repeat. */
-  keys: number;
-  period: number;
   moves: readonly MovedKey[];
 }
 

@@ -103,6 +103,8 @@ export type GroupView = ConsumerView;
 export interface WorkView {
   /** States through `processed` what it has finished by now, and has not stated yet. The run is unchanged. */
   stateProgress(): void;
+  /** Whatever it has yet to state was finished at this time or later. */
+  unstatedFromUs?(): number;
   /** Polled, and not yet processed. */
   inHand(): readonly RecordBatch[];
   /** With `writesTo`: polled, and perhaps not yet given to the producer. */

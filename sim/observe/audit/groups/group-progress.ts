@@ -8,6 +8,7 @@ import type { RecordBatch, RecordStream } from "../../../protocol/records.ts";
 import type { TopicPartition } from "../../../protocol/topic-partition.ts";
 import type { GroupPlan } from "../../../scenario/plan/cluster-plan.ts";
 import { Histogram } from "../../metrics/histogram.ts";
+import { KeyOrder } from "../key-order.ts";
 import { RangeSet } from "../range-set.ts";
 import { NO_OFFSET, PartitionProgress, recordsBetween } from "./partition-progress.ts";
 
@@ -24,6 +25,7 @@ export class GroupProgress {
   /** The consumers whose processes are alive. */
   readonly readers = new Map<string, { view: ConsumerView; work: WorkView }>();
   readonly endToEnd = new Histogram();
+  readonly keyOrder: KeyOrder;
   /** Each record counts once, however often it was processed. */
   processedCount = 0;
   maxLag = 0;
@@ -35,7 +37,14 @@ export class GroupProgress {
     private readonly clock: Clock,
     private readonly leaderLog: (tp: TopicPartition) => LogView | null,
     private readonly existingCount: (tp: TopicPartition) => number,
-  ) {}
+  ) {
+    this.keyOrder = new KeyOrder(clock, () =>
+      [...this.readers.values()].reduce(
+        (untilUs, { work }) => Math.min(untilUs, work.unstatedFromUs?.() ?? untilUs),
+        clock.now,
+      ),
+    );
+  }
 
   of(tp: TopicPartition): PartitionProgress {
     let progress = this.partitions.get(tp);
@@ -48,6 +57,7 @@ export class GroupProgress {
 
   processed(batch: RecordBatch, firstUs: number, gapUs: number): void {
     this.processedCount += this.of(batch.tp).processed(batch, firstUs, gapUs);
+    this.keyOrder.processed(batch, firstUs, gapUs);
     // Nobody waited for a record from before the run, or for a mirror's copy of one.
     if (batch.firstTimestampUs < 0) return;
     const ofFirst = firstUs - batch.firstTimestampUs;

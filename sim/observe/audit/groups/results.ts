@@ -6,6 +6,7 @@ import type { LogView } from "../../../protocol/facts/data.ts";
 import type { TopicPartition } from "../../../protocol/topic-partition.ts";
 import type { GroupReport } from "../../../report/report.ts";
 import type { ClusterPlan, GroupPlan } from "../../../scenario/plan/cluster-plan.ts";
+import type { Disorder } from "../latest-by-key.ts";
 import type { RecordAudit } from "../records/audit.ts";
 import { outputOf } from "../transactions/outputs.ts";
 import type { GroupProgress } from "./group-progress.ts";
@@ -35,7 +36,9 @@ export interface PartitionCount {
   firstUs: number;
 }
 
-type GroupResult = Omit<GroupReport, "throttledMs">;
+export type GroupDisorder = Disorder & { group: string };
+
+type GroupResult = Omit<GroupReport, "throttledMs" | "outOfOrder">;
 
 export interface GroupResults {
   reports: Map<string, GroupResult>;
@@ -48,6 +51,7 @@ export interface GroupResults {
   backlogs: { group: string; tp: TopicPartition; sinceUs: number }[];
   repeats: PartitionCount[];
   skips: PartitionCount[];
+  disorders: GroupDisorder[];
 }
 
 /** A group is stable when every live consumer has its partitions and no further rebalance is due. */
@@ -70,6 +74,7 @@ export function groupResultsOf(
     backlogs: [],
     repeats: [],
     skips: [],
+    disorders: [],
   };
   for (const group of groups) {
     const { plan, membership, rebalances } = group;
@@ -82,7 +87,7 @@ export function groupResultsOf(
   return results;
 }
 
-/** Also adds the group's repeats, skips, backlogs and pauses to `results`. */
+/** Also adds the group's repeats, skips, disorders, backlogs and pauses to `results`. */
 function reportOf(
   { plan, membership, groupProgress, rebalances }: AuditedGroup,
   results: GroupResults,
@@ -94,6 +99,7 @@ function reportOf(
   const totals = { reprocessed: 0, skipped: 0, longestPauseUs: 0 };
   const pausesMs: Record<string, number> = {};
   for (const { work } of groupProgress.readers.values()) work.stateProgress();
+  for (const disorder of groupProgress.keyOrder.finish()) results.disorders.push({ ...disorder, group });
   for (const [progress, skipped] of groupProgress.skipped((tp) => records.hiddenOffsets(tp))) {
     const { tp, reprocessed, firstRepeatUs, firstGapUs, longestPause } = progress;
     if (reprocessed > 0) results.repeats.push({ group, tp, count: reprocessed, firstUs: firstRepeatUs });

@@ -2,7 +2,6 @@ import { groupedBy } from "../../../kernel/collections.ts";
 import { counted, sentences } from "../../../kernel/wording.ts";
 import type { Finding } from "../../../report/report.ts";
 import type { GroupResults } from "../../audit/groups/results.ts";
-import type { KeyOrder } from "../../audit/key-order.ts";
 import type { MirrorResults } from "../../audit/mirrors/audit.ts";
 import type { RecordResults } from "../../audit/records/audit.ts";
 import type { TransactionResults } from "../../audit/transactions/audit.ts";
@@ -20,7 +19,7 @@ import * as consumers from "./consumers.ts";
 import { commitFindings, coordinatorFindings, loopFindings } from "./coordination.ts";
 import { reassignmentFindings, underReplicatedFindings } from "./copying.ts";
 import type { FindingDraft } from "./draft.ts";
-import { movedKeyFindings } from "./keys.ts";
+import { type KeyChange, keyFindings } from "./keys.ts";
 import { lagFindings } from "./lag.ts";
 import { slowReadFindings, slowWriteFindings } from "./latency.ts";
 import { linkFindings } from "./links.ts";
@@ -40,7 +39,7 @@ export interface Audits {
   groups: GroupResults;
   transactions: TransactionResults;
   mirrors: MirrorResults[];
-  keyOrder: KeyOrder;
+  keyChanges: readonly KeyChange[];
   diverged: Divergences;
   sampler: MetricSampler;
   copies: CopyResults;
@@ -51,7 +50,11 @@ export function findingsOf(
   audits: Audits,
   clusterView: ClusterView,
 ): { findings: Finding[]; lines: StoryLine[] } {
-  const { records, groups, keyOrder, diverged } = audits;
+  const { records, groups, diverged } = audits;
+  // A mirror only passes records on, so their order matters to the groups that read its copies.
+  const disorders = groups.disorders.filter(
+    (each) => !audits.mirrors.some(({ group }) => group.name === each.group),
+  );
   const drafts = gravestFirst([
     ...lossFindings(records, clusterView),
     ...cluster.skippedActionFindings(clusterView),
@@ -76,7 +79,7 @@ export function findingsOf(
     ...lagFindings(groups, clusterView),
     ...slowReadFindings(groups, records, clusterView),
     ...consumers.repeatFindings(groups, records, clusterView),
-    ...movedKeyFindings(keyOrder, clusterView),
+    ...keyFindings(audits.keyChanges, disorders, clusterView),
     ...cluster.quorumFindings(clusterView),
     ...cluster.logDirectoryFindings(clusterView),
     ...cluster.minIsrFindings(clusterView),

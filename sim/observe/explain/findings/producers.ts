@@ -105,7 +105,7 @@ function quotaBehindTimeout({ producer, tp }: RecordStream, sentUs: number, clus
 }
 
 /** What went wrong for a partition while a record sent at `sentUs` awaited its first answer. */
-function troubleAt(stream: RecordStream, sentUs: number, clusterView: ClusterView) {
+export function troubleAt(stream: RecordStream, sentUs: number, clusterView: ClusterView) {
   const { producer, tp } = stream;
   const fromMs = sentUs / MS;
   const toMs = fromMs + (producerPlan(producer, clusterView)?.config["request.timeout.ms"] ?? 0);
