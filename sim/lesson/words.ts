@@ -22,6 +22,8 @@ export const WORDS = {
   link: "Link",
   linkToStep: "Link to this step",
   embed: "Embed it in another page",
+  localLink:
+    "This address ({address}) works only on this computer. For a class, put the page on a web host, and take the link from there.",
   openInHighwater: "Open in Highwater",
   present: "Present",
   steps: "Steps",
@@ -53,6 +55,8 @@ export const WORDS = {
   solved: "Solved",
   notYet: "Not yet",
   showSolution: "Show a solution",
+  tryYourself: "Try it yourself",
+  solvedAfterSolution: "Solved after seeing the solution.",
   refused: "Kafka refuses these settings.",
 
   // The panels under the stage.

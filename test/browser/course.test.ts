@@ -111,6 +111,45 @@ describeInBrowser("the course", () => {
     await page.keyboard.press("Escape");
     await button(page, "Lessons").click();
     await page.getByText(`0 of ${bundledLessons.length} solved`).waitFor();
+
+    await page.reload();
+    await page.getByRole("button", { name: /^Continue/ }).click();
+    await page.getByLabel("earliest").check();
+    await until(page, 6, "asking");
+    await button(page, "Run it").click();
+    await page.getByText("Solved.").waitFor();
+    await button(page, "Lessons").click();
+    await page.getByText(`1 of ${bundledLessons.length} solved`).waitFor();
+    expect(await page.getByText("Solved after seeing the solution.").count()).toBe(1);
+  });
+
+  it("keeps the keys for the lesson after a click, and goes back through the course with the browser", async () => {
+    const page = await open("#learn");
+    await page.getByRole("button", { name: /Keys and partitions/ }).click();
+    await until(page, 0, "told");
+    await button(page, "Present").click();
+    await page.keyboard.press("Space");
+    await until(page, 1, "told");
+    expect(page.url()).toMatch(/step=2&present$/);
+
+    await button(page, "Challenge").click();
+    const chosen = page.locator("fieldset input").nth(1);
+    await chosen.check();
+    await until(page, 6, "asking");
+    await page.keyboard.press("ArrowRight");
+    await until(page, 6, "told");
+    expect(await chosen.isChecked()).toBe(true);
+
+    await page.goBack();
+    await until(page, 1, "told");
+    await page.goBack();
+    await until(page, 0, "told");
+    await page.goBack();
+    await page.locator(".contents").waitFor();
+    await page.goForward();
+    await until(page, 0, "told");
+    await button(page, "Link").click();
+    expect(await page.getByRole("note").textContent()).toMatch(/127\.0\.0\.1.*only on this computer/);
   });
 
   it("opens a teacher's file, says what is wrong with a bad one, and embeds a step of it", async () => {

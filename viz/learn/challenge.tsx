@@ -66,7 +66,12 @@ export function ChallengeCard({ player, challenge }: { player: Player; challenge
           <Prose
             text={player.isSolved.value ? challenge.why : challenge.hint}
             facts={player.playback.value?.facts}
-          />
+          />{" "}
+          {player.showsSolution.value && (
+            <button type="button" class="link" onClick={() => player.choose(answer.map(() => 0))}>
+              {word("tryYourself")}
+            </button>
+          )}
         </p>
       )}
     </div>

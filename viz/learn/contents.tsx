@@ -73,7 +73,10 @@ export function Contents({ problems }: { problems: readonly string[] }) {
                 {title}
                 {all[name]?.solved && <span class="offscreen">, solved</span>}
               </b>
-              <span class="soft">{summary}</span>
+              <span class="soft">
+                {summary}
+                {all[name]?.solved && all[name]?.sawSolution && <i> {word("solvedAfterSolution")}</i>}
+              </span>
             </button>
           </li>
         ))}

@@ -1,9 +1,10 @@
 import { useSignalEffect } from "@preact/signals";
 import { useEffect } from "preact/hooks";
+import { keepAddress } from "./address.ts";
 import { Contents } from "./contents.tsx";
-import { isCourseLink, pendingLesson } from "./entry-points.ts";
+import { pendingLesson } from "./entry-points.ts";
 import { LessonView } from "./lesson-view.tsx";
-import { arriveAt, fragment, isEmbedded, isPresenting, place, showContents } from "./location.ts";
+import { arriveAt, isEmbedded, isPresenting, place, showContents } from "./location.ts";
 import { Sandbox } from "./sandbox.tsx";
 import { word } from "./words.ts";
 import "./learn.css";
@@ -17,20 +18,9 @@ function openPendingLesson(): void {
   arriveAt(source);
 }
 
-/** The address bar always holds the link to what is on screen. */
-function keepAddress(): void {
-  const modes = (isPresenting.value ? "&present" : "") + (isEmbedded.value ? "&embed" : "");
-  if (fragment.value !== null) history.replaceState(null, "", fragment.value + modes);
-}
-
-function forgetAddress(): void {
-  if (isCourseLink(location.hash)) history.replaceState(null, "", location.pathname + location.search);
-}
-
 export default function Learn() {
   useSignalEffect(openPendingLesson);
-  useSignalEffect(keepAddress);
-  useEffect(() => forgetAddress, []);
+  useEffect(keepAddress, []);
   const now = place.value;
   return (
     <div

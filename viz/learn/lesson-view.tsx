@@ -9,6 +9,7 @@ import { Stage } from "../stage/stage.tsx";
 import { playing, select, speed } from "../state/index.ts";
 import { ChallengeCard } from "./challenge.tsx";
 import { advance, listenForClicker, setPresenting } from "./clicker.ts";
+import { Links } from "./links.tsx";
 import { fragment, isEmbedded, isPresenting, lessonBeside, showContents } from "./location.ts";
 import { Panels } from "./panels.tsx";
 import type { Player } from "./player.ts";
@@ -119,33 +120,6 @@ function Heading({ player }: { player: Player }) {
         ))}
       </nav>
     </header>
-  );
-}
-
-function Links({ title }: { title: string }) {
-  const url = new URL(fragment.value ?? "", location.href).href;
-  const frame = Object.assign(document.createElement("iframe"), {
-    src: `${url}&embed`,
-    title,
-    width: "100%",
-    height: "720",
-  });
-  return (
-    <div class="step-links">
-      {Object.entries({ [word("linkToStep")]: url, [word("embed")]: frame.outerHTML }).map(
-        ([label, value]) => (
-          <label key={label} class="field">
-            {label}
-            <input
-              class="input"
-              readOnly
-              value={value}
-              onFocus={({ currentTarget }) => currentTarget.select()}
-            />
-          </label>
-        ),
-      )}
-    </div>
   );
 }
 

@@ -68,8 +68,11 @@ export function arriveAt(source: string | SourceFile): void {
   batch(() => {
     isPresenting.value = fields.has("present");
     isEmbedded.value = fields.has("embed");
+    const now = place.peek();
+    const address = packed === null ? `learn=${fields.get("learn")}` : `learn&s=${packed}`;
     try {
-      if (packed === null) openNamed(fields.get("learn") ?? "", step);
+      if (now.kind === "lesson" && now.address === address) now.player.goTo(step);
+      else if (packed === null) openNamed(fields.get("learn") ?? "", step);
       else open({ name: "The link's lesson", text: unpack(packed) }, null, step);
     } catch (error) {
       if (!(error instanceof LinkError)) throw error;

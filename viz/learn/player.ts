@@ -13,7 +13,7 @@ import {
 } from "../../sim/index.ts";
 import { animate, reducedMotion } from "../design/motion.ts";
 import { Run } from "../state/index.ts";
-import { noteProgress } from "./progress.ts";
+import { noteProgress, noteSolutionSeen } from "./progress.ts";
 
 /**
  * "asking" waits for a prediction or for the challenge's answer. "told" shows the explanation or the
@@ -33,7 +33,8 @@ export class Player {
   readonly guess = signal<string | null>(null);
   /** A choice for each of the challenge's controls. */
   readonly answer = signal<readonly number[]>([]);
-  readonly sawSolution = signal(false);
+  /** The answer is the lesson's own, and not one that the learner chose. */
+  readonly showsSolution = signal(false);
   readonly lastIndex: number;
   private readonly resolvedSteps;
   private readonly stopPlaying: () => void;
@@ -117,6 +118,7 @@ export class Player {
 
   choose(answer: readonly number[]): void {
     batch(() => {
+      this.showsSolution.value = false;
       this.answer.value = answer;
       this.phase.value = "asking";
       this.simulate();
@@ -125,10 +127,11 @@ export class Player {
 
   showSolution(): void {
     batch(() => {
-      this.sawSolution.value = true;
       this.choose(this.lesson.challenge?.controls.map(({ solution }) => solution) ?? []);
+      this.showsSolution.value = true;
       this.phase.value = "watching";
     });
+    if (this.name !== null) noteSolutionSeen(this.name);
   }
 
   /** Handles one press of a slide clicker. Returns false when the lesson is over. */
@@ -163,7 +166,7 @@ export class Player {
     const phase = this.phase.value;
     if (!playback) return;
     this.playheadMs.value = phase === "told" ? playback.atMs : playback.fromMs;
-    if (this.name !== null && this.isSolved.value && !this.sawSolution.peek())
+    if (this.name !== null && this.isSolved.value && !this.showsSolution.peek())
       noteProgress(this.name, { solved: true });
     if (phase !== "watching") return;
     return animate((elapsedMs) => {

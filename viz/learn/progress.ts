@@ -8,7 +8,10 @@ import { word } from "./words.ts";
 export interface Progress {
   /** The step that was last open, from 0. */
   step?: number;
+  /** The learner's own answer has met the goals. */
   solved?: boolean;
+  /** The solution was shown before that. */
+  sawSolution?: boolean;
 }
 
 const KEY = "highwater.course.v1";
@@ -29,6 +32,10 @@ function save(all: Record<string, Progress | undefined>): void {
 export function noteProgress(lesson: string, news: Progress): void {
   const all = latest();
   save({ ...all, [lesson]: { ...all[lesson], ...news } });
+}
+
+export function noteSolutionSeen(lesson: string): void {
+  if (!latest()[lesson]?.solved) noteProgress(lesson, { sawSolution: true });
 }
 
 export function forgetProgress(): void {

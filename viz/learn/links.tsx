@@ -1,0 +1,40 @@
+import { fragment } from "./location.ts";
+import { word } from "./words.ts";
+
+/** A file, or a server that only this computer can reach. */
+const isLocal = ({ protocol, hostname }: URL) =>
+  protocol === "file:" || /^(127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|(.+\.)?localhost)$/.test(hostname);
+
+export function Links({ title }: { title: string }) {
+  const url = new URL(fragment.value ?? "", location.href);
+  const frame = Object.assign(document.createElement("iframe"), {
+    src: `${url.href}&embed`,
+    title,
+    width: "100%",
+    height: "720",
+  });
+  const links = [
+    [word("linkToStep"), url.href],
+    [word("embed"), frame.outerHTML],
+  ];
+  return (
+    <div class="step-links">
+      {isLocal(url) && (
+        <p class="warning" role="note">
+          {word("localLink", { address: url.host || "file:" })}
+        </p>
+      )}
+      {links.map(([label, value]) => (
+        <label key={label} class="field">
+          {label}
+          <input
+            class="input"
+            readOnly
+            value={value}
+            onFocus={({ currentTarget }) => currentTarget.select()}
+          />
+        </label>
+      ))}
+    </div>
+  );
+}
