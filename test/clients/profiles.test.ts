@@ -33,6 +33,14 @@ describe("an older Java client", () => {
   });
 
   test.each([
+    ["java-3.4", "NETWORK_EXCEPTION"],
+    ["java-3.5", "REQUEST_TIMED_OUT"],
+  ])("%s calls a request that timed out %s", (client, error) => {
+    const timeline = [{ at: "10s", do: "cut", target: "p", from: "brokers" }];
+    expect(Object.keys(play(client, { timeline }).producers.p.errors)).toEqual([error]);
+  });
+
+  test.each([
     ["java-2.0", "4.0", /refuses the Java 2.0 client/],
     ["java-4.0", "2.0", /refuses a broker of Kafka 2.0/],
     ["kafkajs", "0.9", /cannot talk to a broker/],
@@ -106,6 +114,22 @@ describe("librdkafka's producer", () => {
 });
 
 describe("kafkajs's producer", () => {
+  test("swaps the last two sends that waited for a connection, and no later ones", () => {
+    const burst = (at) => ({ at, do: "produce", producer: "p", count: 10 });
+    const fields = { duration: "20s", producer: { rate: 0 }, timeline: [burst("10s"), burst("15s")] };
+    const { records, findings } = play("kafkajs", fields);
+    expect(records).toMatchObject({ acked: 20, reordered: 1 });
+    expect(findings.find(({ kind }) => kind === "reordered").text).toContain("does not await each send()");
+    expect(play("librdkafka", fields).records.reordered).toBe(0);
+  });
+
+  test("lets a new send overtake those that waited out a throttle", () => {
+    const reorderedWith = (quotas) =>
+      play("kafkajs", { quotas, producer: { rate: 200, recordSize: 500, stop: "15s" } }).records.reordered;
+    expect(reorderedWith([{ client: "p", producer_byte_rate: 50_000 }])).toBeGreaterThan(10);
+    expect(reorderedWith([])).toBe(1);
+  });
+
   test("fails records with a key in a failover, and takes those without one to another partition", () => {
     const fields = { topics: spread, timeline: killed("broker-0") };
     const { records } = play("kafkajs", { ...fields, producer: { keys: undefined } });
@@ -234,6 +258,16 @@ describe("consumers", () => {
       }).groups.g.reprocessed;
     expect(reprocessedWith({})).toBeGreaterThan(60);
     expect(reprocessedWith({ autoCommitThreshold: 10 })).toBeLessThan(10);
+  });
+
+  test("kafkajs repeats the record that it could not commit to a coordinator that moved", () => {
+    const fields = {
+      topics: [{ name: "t", assignment: [[0]] }],
+      brokers: 4,
+      group: {},
+      timeline: [{ at: "15s", do: "stop", target: "coordinator:g" }],
+    };
+    expect(play("kafkajs", fields).groups.g).toMatchObject({ reprocessed: 1, lag: 0 });
   });
 
   test("kafkajs restarts when its retries run out, and stops for good without a coordinator", () => {

@@ -126,9 +126,7 @@ export class ClassicMembership extends CoordinatedMembership {
   private *prepare(): Task {
     const { member } = this;
     if (!this.cooperative) member.suspend(member.assigned);
-    // Only Java tries to commit for a member that knows that it is none.
-    if (this.generation !== NO_GENERATION || member.context.rules.commitsUnreadPositions)
-      yield* member.autoCommit(this.rebalanceTimeoutUs);
+    if (this.commitsBeforeJoining()) yield* member.autoCommit(this.rebalanceTimeoutUs);
     yield* this.inPoll();
     if (this.generation === NO_GENERATION) {
       this.losePartitions();
@@ -138,6 +136,11 @@ export class ClassicMembership extends CoordinatedMembership {
     }
     this.needsPrepare = false;
     this.partitionsAssigned = null;
+  }
+
+  /** Only Java tries to commit for a member that knows that it is none. */
+  protected commitsBeforeJoining(): boolean {
+    return this.generation !== NO_GENERATION || this.member.context.rules.commitsUnreadPositions;
   }
 
   private *joinAndSync(): Task<readonly TopicPartition[] | ErrorCode> {

@@ -23,6 +23,7 @@ export class RestartingMembership extends ClassicMembership {
   private failures = 0;
   private awaitsHeartbeat = false;
   private beatUs = 0;
+  private hasHeardOfRebalance = false;
   private onMetadata: (() => void) | null = null;
   private readonly backoff: Timer;
 
@@ -79,6 +80,11 @@ export class RestartingMembership extends ClassicMembership {
     if (this.phase === "stable") this.failures = 0;
   }
 
+  /** It commits only when a heartbeat tells of a rebalance. So it repeats what it could not commit to a coordinator that moved. */
+  protected override commitsBeforeJoining(): boolean {
+    return this.hasHeardOfRebalance && super.commitsBeforeJoining();
+  }
+
   protected override handleError(error: ErrorCode): void {
     const isJoining = this.phase !== "stable";
     if (isJoining && error === "COORDINATOR_NOT_AVAILABLE") this.link.forget();
@@ -114,6 +120,7 @@ export class RestartingMembership extends ClassicMembership {
 
   protected override heartbeatAnswered(error: ErrorCode): void {
     this.awaitsHeartbeat = false;
+    this.hasHeardOfRebalance = error === "REBALANCE_IN_PROGRESS";
     this.countIfFailed(error);
     this.member.wake();
   }

@@ -13,6 +13,7 @@ import { ProducerApplication } from "./application.ts";
 import { CopySender } from "./copy-sender.ts";
 import { DeliveryTracker, type SendCallbacks } from "./delivery-tracker.ts";
 import { Idempotence } from "./idempotence.ts";
+import { OvertakingSends } from "./overtaking-sends.ts";
 import type { NodeQueue, PartitionQueue, ProducerBatch } from "./partition-queue.ts";
 import { PartitionerFactory, type PartitionerName } from "./partitioner-factory.ts";
 import { RecordAccumulator } from "./record-accumulator.ts";
@@ -51,6 +52,7 @@ export class Producer implements Program, TransactionalSender {
   readonly accumulator: RecordAccumulator;
   private readonly application: ProducerApplication;
   private readonly deliveries: DeliveryTracker;
+  private readonly overtaking: OvertakingSends | null;
   private readonly senderTimer: Timer;
   private readonly maxInFlight: number;
   private closing = false;
@@ -79,6 +81,9 @@ export class Producer implements Program, TransactionalSender {
       needsTopic: (topic) => this.application.awaitsMetadata(topic),
     });
     const { client } = this;
+    // A transaction's records are counted by partition, so those are left in order.
+    this.overtaking =
+      context.rules.retryOrder === "apart" && !transactions ? new OvertakingSends(client.random) : null;
     this.accumulator = new RecordAccumulator(context, config, setup.format, client, idempotence, (batch) => {
       this.deliveries.watch(batch);
       transactions?.batches.batchOpened(batch.queue);
@@ -177,7 +182,9 @@ export class Producer implements Program, TransactionalSender {
       const { channel } = node;
       node.accepting = channel?.state === "ready" && !isHeld ? this.hasRoom(channel) : node.readyAtUs > now;
       wakeUs = Math.min(wakeUs, node.accepting ? node.readyAtUs : now + STALLED_CHECK_US);
-      if (!node.accepting && channel?.throttledUntilUs) wakeUs = Math.min(wakeUs, channel.throttledUntilUs);
+      if (node.accepting) continue;
+      this.overtaking?.held(node);
+      if (channel?.throttledUntilUs) wakeUs = Math.min(wakeUs, channel.throttledUntilUs);
     }
     this.senderTimer.at(Math.max(now + 1, application.nextReadyUs(wakeUs)));
   }
@@ -192,6 +199,7 @@ export class Producer implements Program, TransactionalSender {
     if (channel === null) this.client.requestUpdate();
     else if (channel.state !== "ready") channel.connect();
     else {
+      if (this.overtaking && this.hasRoom(channel)) this.overtaking.released(node, now);
       while (this.hasRoom(channel) && (skipsLinger || node.readyAtUs <= now)) {
         const batches = this.accumulator.drain(node, now, skipsLinger);
         if (batches.length === 0) return;
@@ -218,7 +226,13 @@ export class Producer implements Program, TransactionalSender {
     };
     if (acks === 0) {
       const done = (written: boolean) =>
-        this.answered(node, batches, sent, sameResultFor(batches, written ? "NONE" : channel.failure), false);
+        this.answered(
+          node,
+          batches,
+          sent,
+          sameResultFor(batches, written ? "NONE" : this.errorOf(channel)),
+          false,
+        );
       channel.sendOneWay(request, done, bytes);
     } else {
       channel.send(
@@ -228,7 +242,7 @@ export class Producer implements Program, TransactionalSender {
             node,
             batches,
             sent,
-            response?.results ?? sameResultFor(batches, channel.failure),
+            response?.results ?? sameResultFor(batches, this.errorOf(channel)),
             response !== null,
           ),
         bytes,
@@ -236,6 +250,10 @@ export class Producer implements Program, TransactionalSender {
       );
       if (this.context.rules.onePartitionPerRequest) channel.whenWritten(() => this.wakeUp());
     }
+  }
+
+  private errorOf({ failure }: Channel): ErrorCode {
+    return this.context.rules.namesProduceTimeouts ? failure : "NETWORK_EXCEPTION";
   }
 
   private answered(

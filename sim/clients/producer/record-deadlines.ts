@@ -8,6 +8,8 @@ import { NO_SEQUENCE, type PartitionQueue, ProducerBatch } from "./partition-que
 
 /** A request whose first record is already overdue still gets this long. */
 const LAST_CHANCE_US = 100 * MS;
+/** Records that fail on time are taken in steps of this length, which saves an event for each. */
+const ON_TIME_US = 100 * MS;
 /** Records whose backoffs end this close together are sent again in one batch. */
 const JOIN_WITHIN_US = 5 * MS;
 
@@ -16,15 +18,19 @@ const JOIN_WITHIN_US = 5 * MS;
  * records of a failed request go back to their places in the queue.
  */
 export class RecordDeadlines extends DeliveryTracker {
-  /** It looks for overdue records once a second. */
+  /** A broker's thread looks for overdue records once a second. Records without a leader fail on time. */
   override watch(batch: ProducerBatch): void {
     const dueUs = Math.max(this.deadlineUs(batch), this.context.process.now + 1);
-    this.expiry.noLaterThan(Math.ceil(dueUs / SECOND) * SECOND);
+    const stepUs = batch.queue.node.channel === null ? ON_TIME_US : SECOND;
+    this.expiry.noLaterThan(Math.ceil(dueUs / stepUs) * stepUs);
   }
 
+  /** Overdue requests are noticed once a second too. */
   override requestTimeoutUs(batch: ProducerBatch): number {
-    const leftUs = this.deadlineUs(batch) - this.context.process.now;
-    return Math.min(super.requestTimeoutUs(batch), leftUs > 0 ? leftUs : LAST_CHANCE_US);
+    const { now } = this.context.process;
+    const leftUs = this.deadlineUs(batch) - now;
+    const timeoutUs = Math.min(super.requestTimeoutUs(batch), leftUs > 0 ? leftUs : LAST_CHANCE_US);
+    return Math.ceil((now + timeoutUs) / SECOND) * SECOND - now;
   }
 
   protected override retryOrFail(batch: ProducerBatch, sent: RecordBatch, error: ErrorCode): void {

@@ -1,3 +1,4 @@
+import type { Timer } from "../../kernel/clock.ts";
 import { MS } from "../../kernel/time.ts";
 import { type ErrorCode, isRetriableProduceError } from "../../protocol/errors.ts";
 import type { RecordBatch } from "../../protocol/records.ts";
@@ -8,6 +9,9 @@ import { NOT_TRIED, type PartitionQueue, type ProducerBatch } from "./partition-
 
 /** An idempotent producer's send fails when it has waited this long for the one before it. */
 const LOCK_TIMEOUT_US = 0xffff * MS;
+
+/** The first send waits while Node loads most of kafkajs. On the machine that made the recordings, that took this long. */
+const LOADING_US = { least: 40 * MS, most: 110 * MS };
 
 /** A send that waits for fresh metadata. */
 interface Waiting {
@@ -24,14 +28,17 @@ interface Waiting {
 export class SeparateRetries extends DeliveryTracker {
   private waiting: Waiting[] = [];
   private readonly round = this.context.process.timer(() => this.aroundExpiry(() => this.endRound()));
+  /** Null until the first send. */
+  private loading: Timer | null = null;
 
   override watch(batch: ProducerBatch): void {
+    this.loading ??= this.load();
     if (this.idempotence) this.expiry.noLaterThan(this.deadlineUs(batch));
   }
 
   /** No send goes ahead on expired metadata. */
   override holdsAll(): boolean {
-    if (!this.client.isMetadataExpired) return false;
+    if (!this.client.isMetadataExpired) return this.loading?.isSet ?? false;
     if (this.accumulator.heldBatches > 0) this.startRound();
     return true;
   }
@@ -77,6 +84,12 @@ export class SeparateRetries extends DeliveryTracker {
 
   protected override deadlineUs(batch: ProducerBatch): number {
     return Math.max(this.handedOverUs(batch), batch.retryAtUs) + LOCK_TIMEOUT_US;
+  }
+
+  private load(): Timer {
+    const { process } = this.context;
+    const us = this.client.random.between(LOADING_US.least, LOADING_US.most) * process.machine.handoverFactor;
+    return process.after(Math.round(us), () => this.aroundExpiry(() => {}));
   }
 
   private awaitMetadata(batch: ProducerBatch, error: ErrorCode): void {

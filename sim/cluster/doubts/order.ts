@@ -15,10 +15,10 @@ const OF_ONE_GROUP: Unfinished["kind"][] = ["rebalance", "coordinatorless", "pau
 export function orderHazardOf({ name, client, config }: ProducerPlan, hasRetried: boolean): string | null {
   const { retryOrder } = client.rules;
   if (retryOrder === "apart")
-    return `${name} does not await each send(), and kafkajs lets such sends overtake one another while it connects or is throttled. The model keeps them in order.`;
+    return `${name} does not await each send(), and kafkajs lets such sends overtake one another in races of a few milliseconds, which one run can miss.`;
   const isGuarded = config["enable.idempotence"] || config["max.in.flight.requests.per.connection"] === 1;
   return retryOrder === "sorted" && hasRetried && config.retries > 0 && !isGuarded
-    ? `${name} has no enable.idempotence, so librdkafka can reorder its retries in a race that the model does not have.`
+    ? `${name} has no enable.idempotence, so librdkafka can reorder its retries in a race of a few milliseconds, which one run can miss.`
     : null;
 }
 

@@ -22,6 +22,7 @@ export const clientRuleTable = {
   idempotenceYieldsToInFlight: { until: "3.9", says: "More than 5 requests in flight switch default idempotence off, where later clients refuse to start" },
   idempotenceNeedsOneInFlight: { since: "0.11", until: "0.11", says: "An idempotent producer keeps one request in flight, where later ones allow 5" },
   reconnectBackoffGrows: { since: "0.11", says: "The wait before reconnecting doubles with each failure (KIP-144)" },
+  namesProduceTimeouts: { since: "3.5", says: "A produce request that times out gives REQUEST_TIMED_OUT, where earlier clients give NETWORK_EXCEPTION (KAFKA-14317)" },
   retryBackoffGrows: { since: "3.7", says: "The wait before a retry doubles with each failure (KIP-580)" },
   compressionEstimate: { values: { "0.8": "damped" as CompressionEstimate, "0.11": "stepped" }, says: "How the producer estimates a batch's compressed size while it fills `batch.size` (KIP-126)" },
   halvesLargeBatches: { since: "4.2", says: "A batch that is still too large for the broker after a split is halved, where earlier clients send it again as it is (KAFKA-8350)" },

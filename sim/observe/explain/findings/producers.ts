@@ -46,8 +46,10 @@ export function duplicateFindings(records: RecordResults, clusterView: ClusterVi
     );
     const title = `${figure(count)} extra ${count === 1 ? "copy of a record is" : "copies of records are"} in ${where}`;
     const errors = errorsOf(producer, records);
+    const namesTimeouts = producerPlan(producer, clusterView)?.client.rules.namesProduceTimeouts;
+    const timeout = namesTimeouts ? "REQUEST_TIMED_OUT" : "NETWORK_EXCEPTION";
     const throttled =
-      errors[0] === "REQUEST_TIMED_OUT" ? quotaBehindTimeout(stream, firstDuplicateUs, clusterView) : null;
+      errors[0] === timeout ? quotaBehindTimeout(stream, firstDuplicateUs, clusterView) : null;
     const bump = clusterView.eventIndex.latest("producer-epoch-bumped", producer);
     const guard = !producerPlan(producer, clusterView)?.config["enable.idempotence"]
       ? "Without idempotence, the leader cannot tell a retry from new records."
@@ -84,7 +86,9 @@ export function reorderFindings(records: RecordResults, clusterView: ClusterView
     const inFlight = config?.["max.in.flight.requests.per.connection"] ?? 1;
     const how =
       plan?.client.rules.retryOrder === "apart"
-        ? "kafkajs retries each send() on its own, so those that the application makes meanwhile overtake it."
+        ? errorsOf(producer, records).length > 0
+          ? "kafkajs retries each send() on its own, so those that the application makes meanwhile overtake it."
+          : "The application does not await each send(), and kafkajs lets those that wait for a connection or a throttle change places."
         : inFlight > 1 &&
           !config?.["enable.idempotence"] &&
           `It keeps up to ${figure(inFlight)} requests in flight, without idempotence to hold them in order.`;
@@ -134,7 +138,7 @@ const WHY_FAILED: Partial<Record<SendError, string>> = {
   NOT_ENOUGH_REPLICAS_AFTER_APPEND: "the ISR fell below min.insync.replicas after the append",
   NOT_LEADER_OR_FOLLOWER: "the broker did not lead the partition",
   UNKNOWN_TOPIC_OR_PARTITION: "the broker did not know the partition",
-  NETWORK_EXCEPTION: "the connection was lost before the answer came",
+  NETWORK_EXCEPTION: "the connection was lost or closed before the answer came",
   REQUEST_TIMED_OUT: "the answer did not come within request.timeout.ms",
 };
 
