@@ -79,13 +79,14 @@ export class Channel implements SocketHandler<ResponseFrame> {
   private readonly calls = new Queue<Call>();
   /** How many responses are still to come for calls that have timed out. */
   private abandoned = 0;
-  private readonly connector: Timer;
-  private readonly timeout: Timer;
-  private readonly written: Timer;
-  private readonly idle: Timer;
+  // Each timer is made when it is first needed. A client has a channel for every broker, and may use few of them.
+  private connector: Timer | null = null;
+  private timeout: Timer | null = null;
+  private written: Timer | null = null;
+  private idle: Timer | null = null;
   /** Ends the throttle time of the last response, and sends the calls that were made meanwhile. */
   private throttle: Timer | null = null;
-  private readonly heldBack: Call[] = [];
+  private heldBack: Call[] | null = null;
   private usedUs = 0;
   private onWritten: ((written: boolean) => void) | null = null;
   private writeDeadlineUs = NEVER;
@@ -95,16 +96,7 @@ export class Channel implements SocketHandler<ResponseFrame> {
     readonly address: string,
     private readonly options: ChannelOptions,
     private readonly listener: ChannelListener | null = null,
-  ) {
-    this.connector = process.timer(() => (this.state === "connecting" ? this.closed() : this.open()));
-    this.timeout = process.timer(() => this.checkDeadlines());
-    this.idle = process.timer(() => this.closeIfIdle());
-    this.written = process.timer(() => {
-      const done = this.onWritten;
-      this.onWritten = null;
-      done?.(true);
-    });
-  }
+  ) {}
 
   get outstanding(): number {
     return this.calls.length;
@@ -112,7 +104,7 @@ export class Channel implements SocketHandler<ResponseFrame> {
 
   /** It is connecting, or waiting out its backoff in order to. */
   get wantsConnection(): boolean {
-    return this.state !== "ready" && this.connector.isSet;
+    return this.state !== "ready" && this.connector?.isSet === true;
   }
 
   /** A request is waiting for room in the socket buffer, and nothing else can be sent. */
@@ -129,7 +121,7 @@ export class Channel implements SocketHandler<ResponseFrame> {
   connect(): void {
     if (this.state !== "disconnected") return;
     if (this.process.now >= this.reconnectAtUs) this.open();
-    else this.connector.at(this.reconnectAtUs);
+    else this.connectTimer().at(this.reconnectAtUs);
   }
 
   /** Connects first if need be. `done` gets null if the connection fails or the request times out. */
@@ -149,10 +141,10 @@ export class Channel implements SocketHandler<ResponseFrame> {
       done,
     };
     this.calls.push(call);
-    this.timeout.noLaterThan(deadlineUs);
+    this.timeoutTimer().noLaterThan(deadlineUs);
     if (this.state !== "ready") this.connect();
     else if (throttle === null) this.socket?.send(call, bytes);
-    else this.heldBack.push(call);
+    else this.heldBack?.push(call);
   }
 
   /** This is `send`, for use in a task. */
@@ -165,9 +157,9 @@ export class Channel implements SocketHandler<ResponseFrame> {
     this.usedUs = this.process.now;
     this.onWritten = done;
     this.writeDeadlineUs = this.process.now + this.options.requestTimeoutUs;
-    this.timeout.noLaterThan(this.writeDeadlineUs);
+    this.timeoutTimer().noLaterThan(this.writeDeadlineUs);
     this.socket?.send({ header: this.options.headers.of(request.api), body: request }, bytes);
-    this.socket?.whenWritten(this.written);
+    this.socket?.whenWritten(this.writtenTimer());
   }
 
   /** Calls `done` once all that was sent fits into the socket buffer. Until then the channel `isWriting`. */
@@ -175,7 +167,7 @@ export class Channel implements SocketHandler<ResponseFrame> {
     if (!this.socket?.isFull) return;
     this.onWritten = done;
     this.writeDeadlineUs = NEVER;
-    this.socket.whenWritten(this.written);
+    this.socket.whenWritten(this.writtenTimer());
   }
 
   /** Drops the connection, and fails what is outstanding. */
@@ -191,18 +183,21 @@ export class Channel implements SocketHandler<ResponseFrame> {
     this.calls.drain();
     this.abandoned = 0;
     // The throttle time itself outlasts the connection, as in the Java client.
-    this.heldBack.length = 0;
+    this.heldBack?.splice(0);
     this.onWritten = null;
-    for (const timer of [this.connector, this.timeout, this.written, this.idle]) timer.cancel();
+    for (const timer of [this.connector, this.timeout, this.written, this.idle]) timer?.cancel();
   }
 
   connected(): void {
     this.state = "ready";
     this.failures = this.failedSetups = 0;
     this.usedUs = this.process.now;
-    this.connector.cancel();
-    if (this.options.maxIdleUs !== undefined) this.idle.after(this.options.maxIdleUs);
-    if (this.throttle !== null) this.heldBack.push(...this.calls.toArray());
+    this.connector?.cancel();
+    if (this.options.maxIdleUs !== undefined) {
+      this.idle ??= this.process.timer(this.closeIfIdle.bind(this));
+      this.idle.after(this.options.maxIdleUs);
+    }
+    if (this.throttle !== null) this.heldBack?.push(...this.calls.toArray());
     else for (const call of this.calls.toArray()) this.socket?.send(call, call.bytes);
     this.listener?.ready(this);
   }
@@ -223,23 +218,44 @@ export class Channel implements SocketHandler<ResponseFrame> {
     this.fail("NETWORK_EXCEPTION");
   }
 
+  private connectTimer(): Timer {
+    this.connector ??= this.process.timer(() => (this.state === "connecting" ? this.closed() : this.open()));
+    return this.connector;
+  }
+
+  private timeoutTimer(): Timer {
+    this.timeout ??= this.process.timer(this.checkDeadlines.bind(this));
+    return this.timeout;
+  }
+
+  private writtenTimer(): Timer {
+    this.written ??= this.process.timer(() => {
+      const done = this.onWritten;
+      this.onWritten = null;
+      done?.(true);
+    });
+    return this.written;
+  }
+
   private holdBack(throttleTimeUs: number): void {
     const { throttling } = this.options;
     if (!throttling?.waitsOutThrottle) return;
+    this.heldBack ??= [];
+    const { heldBack } = this;
     // The server reads none of the requests in flight meanwhile, so an older client may time them out.
-    for (const call of throttling.throttleExtendsTimeout ? this.calls.toArray() : this.heldBack)
+    for (const call of throttling.throttleExtendsTimeout ? this.calls.toArray() : heldBack)
       call.deadlineUs += throttleTimeUs;
     this.throttle?.cancel();
     this.throttle = this.process.after(throttleTimeUs, () => {
       this.throttle = null;
-      for (const call of this.heldBack.splice(0)) this.socket?.send(call, call.bytes);
+      for (const call of heldBack.splice(0)) this.socket?.send(call, call.bytes);
     });
   }
 
   private closeIfIdle(): void {
     const { now } = this.process;
     const idleUs = (this.calls.length > 0 ? now : this.usedUs) + (this.options.maxIdleUs ?? NEVER);
-    if (idleUs > now) this.idle.at(idleUs);
+    if (idleUs > now) this.idle?.at(idleUs);
     else this.disconnect();
   }
 
@@ -249,7 +265,7 @@ export class Channel implements SocketHandler<ResponseFrame> {
     this.lastAttemptUs = process.now;
     const { port = BROKER_PORT } = options;
     this.socket = process.connect({ host: this.address, port }, this, options.buffers);
-    this.connector.after(options.setupTimeout.delayUs(this.failedSetups, options.random));
+    this.connectTimer().after(options.setupTimeout.delayUs(this.failedSetups, options.random));
   }
 
   private checkDeadlines(): void {
@@ -264,9 +280,9 @@ export class Channel implements SocketHandler<ResponseFrame> {
     let earliestUs = this.isWriting ? this.writeDeadlineUs : NEVER;
     for (let index = 0; index < watched; index++)
       earliestUs = Math.min(earliestUs, this.calls.at(index).deadlineUs);
-    if (earliestUs > this.process.now) this.timeout.at(earliestUs);
+    if (earliestUs > this.process.now) this.timeout?.at(earliestUs);
     // After a pause the response may be waiting in the socket, and Kafka reads before it checks the time.
-    else if (this.socket?.hasUnread) this.timeout.after(1);
+    else if (this.socket?.hasUnread) this.timeout?.after(1);
     else if (outlivesTimeouts && poll && this.state === "ready") this.abandonOldest();
     else if (this.options.keepsConnecting && this.state === "connecting") this.expireUnsent();
     else this.fail("REQUEST_TIMED_OUT");
@@ -277,7 +293,7 @@ export class Channel implements SocketHandler<ResponseFrame> {
     const isExpired = ({ deadlineUs }: Call) => deadlineUs <= this.process.now;
     for (const call of calls) if (!isExpired(call)) this.calls.push(call);
     this.failure = "REQUEST_TIMED_OUT";
-    this.timeout.after(0);
+    this.timeout?.after(0);
     for (const call of calls) if (isExpired(call)) call.done(null);
   }
 
@@ -285,7 +301,7 @@ export class Channel implements SocketHandler<ResponseFrame> {
     this.stopSkippingIdlePolls();
     this.abandoned++;
     this.failure = "REQUEST_TIMED_OUT";
-    this.timeout.after(0);
+    this.timeout?.after(0);
     this.calls.shift()?.done(null);
   }
 

@@ -27,6 +27,9 @@ export interface PendingWrite {
 }
 
 const NONE: readonly never[] = [];
+const NO_READERS: PartitionReader[] = [];
+/** Up to this many readers, their list is copied for each new one, so that it has no room to spare. */
+const FEW_READERS = 8;
 
 /** One replica on one broker, as leader or as follower. */
 export class Partition {
@@ -37,7 +40,7 @@ export class Partition {
   /** The follower's fetcher. */
   fetcher: { remove(partition: Partition): void } | null = null;
   /** The fetch sessions that include this partition. */
-  readers: readonly PartitionReader[] = NONE;
+  private readers = NO_READERS;
   removed = false;
   private producerStates: ProducerStates | null = null;
   /** The acks=all writes that wait for the high watermark. */
@@ -108,6 +111,15 @@ export class Partition {
       state: null,
     });
     this.stopLeading();
+  }
+
+  addReader(reader: PartitionReader): void {
+    if (this.readers.length < FEW_READERS) this.readers = this.readers.concat(reader);
+    else this.readers.push(reader);
+  }
+
+  removeReader(reader: PartitionReader): void {
+    this.readers = this.readers.toSpliced(this.readers.indexOf(reader), 1);
   }
 
   /** KIP-320: both sides must believe in the same leader epoch. */

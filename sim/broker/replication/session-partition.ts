@@ -256,8 +256,8 @@ export class SessionPartition implements PartitionReader {
   }
 
   private attach(partition: Partition | null): void {
-    if (this.partition) this.partition.readers = this.partition.readers.filter((reader) => reader !== this);
-    if (partition) partition.readers = partition.readers.concat(this);
+    this.partition?.removeReader(this);
+    partition?.addReader(this);
     this.partition = partition;
   }
 

@@ -1,10 +1,13 @@
 import { firstIndex } from "../../kernel/search.ts";
 
+/** Shared by the empty sets. The audit has a dozen for each producer and partition, and most stay empty. */
+const NO_BOUNDS: number[] = [];
+
 /** A set of whole numbers, kept as half-open ranges. Adding at the end, the usual case, is constant time. */
 export class RangeSet {
   size = 0;
   /** The start and the end of each range in turn, in ascending order. */
-  private readonly bounds: number[] = [];
+  private bounds = NO_BOUNDS;
 
   /** One past the largest member; 0 when empty. */
   get end(): number {
@@ -16,7 +19,8 @@ export class RangeSet {
     const { bounds } = this;
     if (to <= from) return 0;
     const last = bounds.length - 1;
-    if (last < 0 || from > bounds[last]) bounds.push(from, to);
+    if (last < 0) this.bounds = [from, to];
+    else if (from > bounds[last]) bounds.push(from, to);
     else if (from === bounds[last]) bounds[last] = to;
     else return this.insert(from, to);
     this.size += to - from;
@@ -41,6 +45,7 @@ export class RangeSet {
 
   /** How many members lie in [from, to). */
   countIn(from: number, to: number): number {
+    if (this.size === 0) return 0;
     let count = 0;
     for (const [start, end] of this.ranges(from, to)) count += end - start;
     return count;
@@ -57,6 +62,12 @@ export class RangeSet {
 
   minus(other: RangeSet): RangeSet {
     const result = new RangeSet();
+    if (this.size === 0) return result;
+    if (other.size === 0) {
+      result.bounds = this.bounds.slice();
+      result.size = this.size;
+      return result;
+    }
     for (const [from, to] of this.ranges()) {
       let next = from;
       for (const [start, end] of other.ranges(from, to)) {

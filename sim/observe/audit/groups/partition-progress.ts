@@ -21,6 +21,10 @@ export interface Pause {
   toUs: number;
 }
 
+// A run may have a million of these objects, most of them for partitions without records. So they share what is empty.
+const NO_PAUSE: Readonly<Pause> = { fromUs: 0, toUs: 0 };
+const NO_STREAM: StreamProgress = { stream: null, processed: new RangeSet(), next: 0 };
+
 /** The part of a log from one offset up to another, without markers and aborted records. */
 export function* recordsBetween(log: LogView | null, from: number, to: number): Generator<RecordBatch> {
   for (const batch of log?.batches ?? []) {
@@ -44,19 +48,18 @@ export class PartitionProgress {
   firstRepeatUs = NEVER;
   /** When the group first jumped ahead of the record that it processed last. */
   firstGapUs = NEVER;
-  /** The skipped records that are still in the log. `skipped` fills this in. */
-  readonly passedOver = new Map<RecordStream | null, RangeSet>();
+  private passedOver: Map<RecordStream | null, RangeSet> | null = null;
   /** The result of the last call to `skipped`. */
   skippedCount = 0;
   /** The same, without the records before the place where the group started. */
   skippedSinceStart = 0;
-  readonly longestPause: Pause = { fromUs: 0, toUs: 0 };
+  longestPause = NO_PAUSE;
   /** Since when acknowledged records have been waiting, with none processed. */
   private waitingSinceUs = NEVER;
   private lastAcked: RecordBatch | null = null;
   private ackedEnd = NO_OFFSET;
-  private readonly streams = new Map<RecordStream | null, StreamProgress>();
-  private recent: StreamProgress;
+  private streams: Map<RecordStream | null, StreamProgress> | null = null;
+  private recent = NO_STREAM;
   /** The offsets that were processed. They are needed where retention has deleted the records themselves. */
   private readonly offsets = new RangeSet();
   /** The offsets of the markers and aborted records that its consumers have dropped. */
@@ -69,7 +72,6 @@ export class PartitionProgress {
     private readonly existing: number,
   ) {
     this.nextOffset = existing;
-    this.recent = { stream: null, processed: new RangeSet(), next: 0 };
   }
 
   acknowledged(batch: RecordBatch, baseOffset: number, nowUs: number): void {
@@ -157,6 +159,7 @@ export class PartitionProgress {
   skipped(log: LogView | null, position: number, inHand: readonly RecordBatch[], hidden: RangeSet): number {
     const resumesAt = this.committed === NO_OFFSET ? this.nextOffset : this.committed;
     const readUpTo = position === NO_OFFSET ? resumesAt : position;
+    if (readUpTo <= 0) return this.noneSkipped();
     const deletedEnd = Math.min(readUpTo, log?.startOffset ?? readUpTo);
     // The existing data before the group's start was never meant for it.
     const meantFrom = this.origin === NO_OFFSET ? this.existing : Math.min(this.origin, this.existing);
@@ -179,7 +182,10 @@ export class PartitionProgress {
       for (const batch of inHand)
         if (batch.stream === stream) held.add(batch.first, batch.first + batch.count);
       const missed = numbers.minus(this.progressOf(stream).processed).minus(held);
-      this.passedOver.set(stream, missed);
+      if (missed.size > 0) {
+        this.passedOver ??= new Map();
+        this.passedOver.set(stream, missed);
+      } else this.passedOver?.delete(stream);
       this.skippedSinceStart += missed.countIn(beforeOrigin.get(stream) ?? 0, Infinity);
       skipped += missed.size - (isExisting(stream) ? missed.countIn(0, meantFrom) : 0);
     }
@@ -188,13 +194,23 @@ export class PartitionProgress {
   }
 
   processedStreams(): [RecordStream, RangeSet][] {
-    return [...this.streams.values()].flatMap(({ stream, processed }) =>
+    return [...(this.streams?.values() ?? [])].flatMap(({ stream, processed }) =>
       stream ? [[stream, processed]] : [],
     );
   }
 
   processedOf(stream: RecordStream): RangeSet {
     return this.progressOf(stream).processed;
+  }
+
+  /** The skipped records of a stream that are still in the log, as of the last call to `skipped`. */
+  skippedOf(stream: RecordStream): RangeSet {
+    return this.passedOver?.get(stream) ?? new RangeSet();
+  }
+
+  private noneSkipped(): number {
+    this.skippedCount = this.skippedSinceStart = 0;
+    return 0;
   }
 
   private isBehind(): boolean {
@@ -207,17 +223,18 @@ export class PartitionProgress {
   private endPause(nowUs: number): void {
     const { longestPause, waitingSinceUs } = this;
     if (nowUs - waitingSinceUs <= longestPause.toUs - longestPause.fromUs) return;
-    longestPause.fromUs = waitingSinceUs;
-    longestPause.toUs = nowUs;
+    this.longestPause = { fromUs: waitingSinceUs, toUs: nowUs };
   }
 
   private progressOf(stream: RecordStream | null): StreamProgress {
-    if (this.recent.stream !== stream) this.recent = this.streams.get(stream) ?? this.open(stream);
+    if (this.recent.stream !== stream || this.recent === NO_STREAM)
+ this.recent = this.streams?.get(stream) ?? this.open(stream);
     return this.recent;
   }
 
   private open(stream: RecordStream | null): StreamProgress {
     const progress = { stream, processed: new RangeSet(), next: 0 };
+    this.streams ??= new Map();
     this.streams.set(stream, progress);
     return progress;
   }
