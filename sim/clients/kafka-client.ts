@@ -5,16 +5,14 @@ import { ClusterImage, NO_LEADER } from "../protocol/cluster-image.ts";
 import type { CurrentLeader, MetadataResponse } from "../protocol/messages/data.ts";
 import { RequestHeaders } from "../protocol/messages/header.ts";
 import type { ClientContext } from "../protocol/node-context.ts";
-import { NO_EPOCH } from "../protocol/records.ts";
 import type { ConsumerConfig, ProducerConfig } from "../protocol/settings/index.ts";
 import type { TopicPartition } from "../protocol/topic-partition.ts";
 import { Backoff } from "../rpc/backoff.ts";
 import { buffersOf, Channel, type ChannelListener, type ChannelOptions } from "../rpc/channel.ts";
+import { KnownLeaders, type Leadership } from "./known-leaders.ts";
+import { TopicLeaders } from "./topic-leaders.ts";
 
-/** The broker that a client believes to lead a partition. The client updates this object in place. */
-export interface Leadership extends CurrentLeader {
-  readonly tp: TopicPartition;
-}
+export type { Leadership };
 
 export interface ClientListener {
   /** Metadata or a leader hint has arrived. `moved` has the partitions with a new leader or epoch. */
@@ -31,7 +29,7 @@ export interface ClientListener {
 
 /** What producers, consumers and admin tools share: connections to brokers, and metadata that goes stale. */
 export class KafkaClient {
-  /** The last Metadata response. Read leaders from `leadership`, which ignores responses with an older leader epoch. */
+  /** The last Metadata response. Read leaders from `leaders`, which ignores responses with an older leader epoch. */
   image = ClusterImage.EMPTY;
   /** The last response was of no use. */
   wasRefused = false;
@@ -40,8 +38,15 @@ export class KafkaClient {
   readonly channelOptions: ChannelOptions;
   readonly retryBackoff: Backoff;
   readonly random: Random;
+  readonly leaders: KnownLeaders;
   private readonly channels = new Map<number, Channel>();
-  private readonly leaders = new Map<TopicPartition, Leadership>();
+  private readonly channelListener: ChannelListener = {
+    ready: (channel) => this.connectionChanged(channel),
+    disconnected: (channel) => {
+      this.stale = true;
+      this.connectionChanged(channel);
+    },
+  };
   private knownBrokers: readonly number[];
   private readonly refresher: Timer;
   private readonly refreshBackoff: Backoff;
@@ -63,6 +68,7 @@ export class KafkaClient {
     private readonly listener: ClientListener,
   ) {
     this.knownBrokers = bootstrap;
+    this.leaders = new KnownLeaders(context);
     this.random = context.process.random("client");
     this.retryBackoff = new Backoff(config["retry.backoff.ms"], config["retry.backoff.max.ms"]);
     const { leaderSearchMs } = config;
@@ -91,7 +97,7 @@ export class KafkaClient {
     let channel = this.channels.get(broker);
     if (!channel) {
       const { process, catalog } = this.context;
-      channel = new Channel(process, catalog.broker(broker), this.channelOptions, this.listenerFor(broker));
+      channel = new Channel(process, catalog.broker(broker), this.channelOptions, this.channelListener);
       this.channels.set(broker, channel);
     }
     return channel;
@@ -122,13 +128,7 @@ export class KafkaClient {
   }
 
   leadership(tp: TopicPartition): Leadership {
-    let leadership = this.leaders.get(tp);
-    if (!leadership) {
-      leadership = { tp, leader: NO_LEADER, leaderEpoch: NO_EPOCH };
-      this.leaders.set(tp, leadership);
-      this.readFromImage(leadership);
-    }
-    return leadership;
+    return this.leaders.of(tp);
   }
 
   /** Refreshes the metadata as soon as the backoff allows. */
@@ -143,11 +143,9 @@ export class KafkaClient {
   }
 
   /** KIP-951: an error named the new leader. */
-  followHint(tp: TopicPartition, { leader, leaderEpoch }: CurrentLeader): void {
-    const leadership = this.leadership(tp);
-    if (leader === NO_LEADER || leaderEpoch <= leadership.leaderEpoch) return;
-    this.move(leadership, leader, leaderEpoch);
-    this.listener.metadataUpdated([leadership]);
+  followHint(tp: TopicPartition, hint: CurrentLeader): void {
+    const moved = this.leaders.followHint(tp, hint);
+    if (moved) this.listener.metadataUpdated([moved]);
   }
 
   /**
@@ -186,18 +184,9 @@ export class KafkaClient {
     return this.listener.needsTopic?.(topic) ?? true;
   }
 
-  private listenerFor(broker: number): ChannelListener {
-    const changed = () => {
-      if (this.stale && !this.refreshing) this.refresher.at(this.notBeforeUs);
-      this.listener.connectionChanged(broker);
-    };
-    return {
-      ready: changed,
-      disconnected: () => {
-        this.stale = true;
-        changed();
-      },
-    };
+  private connectionChanged({ address }: Channel): void {
+    if (this.stale && !this.refreshing) this.refresher.at(this.notBeforeUs);
+    this.listener.connectionChanged(this.context.catalog.brokerId(address));
   }
 
   private refresh(): void {
@@ -254,14 +243,13 @@ export class KafkaClient {
     }
     if (response.image.brokers !== this.image.brokers || this.knownBrokers === this.bootstrap)
       this.knownBrokers = [...response.image.brokers.keys()];
-    const unchanged = response.image === this.image;
     this.image = response.image;
     this.hasForgottenMetadata = false;
-    const moved = unchanged ? [] : [...this.leaders.values()].filter((known) => this.readFromImage(known));
+    const { moved, hasMoved } = this.leaders.update(response.image);
     this.failedRefreshes = 0;
     this.askingSinceUs = NEVER;
     // kafkajs asks whenever a call has failed, however little the last response changed.
-    const startsOver = moved.length > 0 || this.context.rules.asksForMetadata === "any-connected";
+    const startsOver = hasMoved || this.context.rules.asksForMetadata === "any-connected";
     this.unchangedRefreshes = startsOver ? 0 : this.unchangedRefreshes + 1;
     this.notBeforeUs =
       now + this.refreshBackoff.delayUs(Math.max(0, this.unchangedRefreshes - 1), this.random);
@@ -276,30 +264,12 @@ export class KafkaClient {
   /** kafkajs takes one partition without a leader as the failure of the whole response, and keeps what it had. */
   private refuses(image: ClusterImage): boolean {
     if (this.context.rules.acceptsLeaderlessMetadata) return false;
-    return this.topics.some((topic) =>
-      image.topics.get(topic)?.partitions.some((tp) => image.liveLeader(tp) === NO_LEADER),
-    );
+    return this.topics.some((topic) => TopicLeaders.in(image, topic).brokers.includes(NO_LEADER));
   }
 
   private missesLeader(): boolean {
-    return [...this.leaders.values()].some(
-      ({ leader }) => leader === NO_LEADER || this.channels.get(leader)?.wantsConnection,
+    return this.leaders.some(
+      (leader) => leader === NO_LEADER || this.channels.get(leader)?.wantsConnection === true,
     );
-  }
-
-  private readFromImage(leadership: Leadership): boolean {
-    const leader = this.image.liveLeader(leadership.tp);
-    const leaderEpoch = this.image.partition(leadership.tp)?.leaderEpoch ?? NO_EPOCH;
-    if (leaderEpoch < leadership.leaderEpoch && this.context.rules.fencesFetchByLeaderEpoch) return false;
-    if (leaderEpoch === leadership.leaderEpoch && leader === leadership.leader) return false;
-    this.move(leadership, leader, leaderEpoch);
-    return true;
-  }
-
-  private move(leadership: Leadership, leader: number, leaderEpoch: number): void {
-    const { probe, process } = this.context;
-    leadership.leader = leader;
-    leadership.leaderEpoch = leaderEpoch;
-    probe.state({ type: "client-leader", node: process.name, tp: leadership.tp, leader });
   }
 }

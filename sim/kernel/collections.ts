@@ -13,7 +13,11 @@ export function highest<T>(items: readonly T[], score: (item: T) => number): T {
   return items.reduce((best, item) => (score(item) > score(best) ? item : best));
 }
 
-export function entryOf<K, V>(map: Map<K, V>, key: K, create: () => V): V {
+export function entryOf<K, V>(
+  map: { get(key: K): V | undefined; set(key: K, value: NoInfer<V>): unknown },
+  key: NoInfer<K>,
+  create: () => NoInfer<V>,
+): V {
   let value = map.get(key);
   if (value === undefined) {
     value = create();
@@ -26,6 +30,21 @@ export function groupedBy<T, K>(items: Iterable<T>, keyOf: (item: T) => K): Map<
   const groups = new Map<K, T[]>();
   for (const item of items) entryOf(groups, keyOf(item), () => []).push(item);
   return groups;
+}
+
+/** An empty list to share, which must stay empty. Add to it with `appended`. */
+export const NONE: never[] = [];
+
+const SHORT_LIST = 4;
+
+/**
+ * Adds an item, and returns the list to use from now on. `push` makes room for 16 more items, which is most of the memory
+ * of a million lists that hold one or two.
+ */
+export function appended<T>(items: T[], item: T): T[] {
+  if (items.length < SHORT_LIST) return items.toSpliced(items.length, 0, item);
+  items.push(item);
+  return items;
 }
 
 /** Moves the first `count` items to the back. */

@@ -1,9 +1,23 @@
 import crc32 from "crc-32";
 import { keyBytes, murmur2 } from "../protocol/hashes.ts";
 
+/** The text of millions of events is longer than a string may be, so it is written in pieces. */
+const EVENTS_PER_PIECE = 10_000;
+
 /** Returns sixteen hex digits from two unrelated hashes. They tell runs apart, but are not cryptographic. */
-export function digestOf(data: unknown): string {
-  const bytes = keyBytes(JSON.stringify(data));
+export function digestOf(figures: readonly unknown[], events: readonly unknown[]): string {
+  // Together the pieces are the JSON of `[...figures, events]`.
+  const pieces = [keyBytes(JSON.stringify([...figures, []]).slice(0, -2))];
+  for (let from = 0; from < events.length; from += EVENTS_PER_PIECE) {
+    const list = JSON.stringify(events.slice(from, from + EVENTS_PER_PIECE));
+    pieces.push(keyBytes((from > 0 ? "," : "") + list.slice(1, -1)));
+  }
+  pieces.push(keyBytes("]]"));
+  const bytes = new Uint8Array(pieces.reduce((sum, { length }) => sum + length, 0));
+  pieces.reduce((at, piece) => {
+    bytes.set(piece, at);
+    return at + piece.length;
+  }, 0);
   return [crc32.buf(bytes), murmur2(bytes)]
     .map((hash) => (hash >>> 0).toString(16).padStart(8, "0"))
     .join("");

@@ -93,7 +93,7 @@ export function outcomeOf(clusterView: ClusterView, settled: AuditResults): Unju
     mode: quorum.mode,
     seed: plan.seed,
     // The clock's sequence counts every timer set, and so every message sent.
-    digest: digestOf([clock.now, clock.sequence, { ...measured, partitions: ends }, eventIndex.events]),
+    digest: digestOf([clock.now, clock.sequence, { ...measured, partitions: ends }], eventIndex.events),
     simulatedMs: clock.now / MS,
     settled: unsettled === null,
     verdict: verdictOf(records.totals, findings, unsettled),

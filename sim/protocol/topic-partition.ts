@@ -50,4 +50,8 @@ export class Catalog {
     // Kept, since a new string would be hashed anew for every look-up.
     return entryOf(this.brokers, id, () => `${this.prefix}broker-${id}`);
   }
+
+  brokerId(name: string): number {
+    return Number(name.slice(name.lastIndexOf("-") + 1));
+  }
 }

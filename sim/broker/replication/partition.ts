@@ -1,3 +1,4 @@
+import { appended, NONE } from "../../kernel/collections.ts";
 import { MS } from "../../kernel/time.ts";
 import type { Log } from "../../log/log.ts";
 import { ProducerStates } from "../../log/producer-states.ts";
@@ -26,11 +27,6 @@ export interface PendingWrite {
   complete(error: ErrorCode): void;
 }
 
-const NONE: readonly never[] = [];
-const NO_READERS: PartitionReader[] = [];
-/** Up to this many readers, their list is copied for each new one, so that it has no room to spare. */
-const FEW_READERS = 8;
-
 /** One replica on one broker, as leader or as follower. */
 export class Partition {
   readonly tp: TopicPartition;
@@ -40,7 +36,7 @@ export class Partition {
   /** The follower's fetcher. */
   fetcher: { remove(partition: Partition): void } | null = null;
   /** The fetch sessions that include this partition. */
-  private readers = NO_READERS;
+  private readers: PartitionReader[] = NONE;
   removed = false;
   private producerStates: ProducerStates | null = null;
   /** The acks=all writes that wait for the high watermark. */
@@ -114,8 +110,7 @@ export class Partition {
   }
 
   addReader(reader: PartitionReader): void {
-    if (this.readers.length < FEW_READERS) this.readers = this.readers.concat(reader);
-    else this.readers.push(reader);
+    this.readers = appended(this.readers, reader);
   }
 
   removeReader(reader: PartitionReader): void {

@@ -4,7 +4,7 @@ import type { RecordBatch, RecordStream } from "../../protocol/records.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import type { KafkaClient } from "../kafka-client.ts";
 import type { BulkPartitioner } from "./bulk-partitioner.ts";
-import type { PartitionerFactory } from "./partitioner-factory.ts";
+import { type PartitionerFactory, tableInTurn } from "./partitioner-factory.ts";
 import type { RecordAccumulator } from "./record-accumulator.ts";
 import { RepeatingTable } from "./repeating-table.ts";
 import { TablePartitioner } from "./table-partitioner.ts";
@@ -110,11 +110,7 @@ export class CopySender {
       return this.partitioners.partitionerFor(copied.source, from, copied.partitioner);
     }
     // The turn goes by the record's number here, so that a repeated copy goes to the same partition and the audit sees it.
-    return new TablePartitioner(
-      accumulator,
-      new RepeatingTable([...partitions.keys()], partitions.length),
-      partitions,
-    );
+    return new TablePartitioner(accumulator, tableInTurn(partitions), partitions);
   }
 
   private copiedStreamFor(stream: RecordStream, record: number, topic: string): CopiedStream {

@@ -60,6 +60,21 @@ export class PartitionQueue {
     public node: NodeQueue,
     /** Its topic's, if the client fills batches by their compressed size. */
     readonly estimator: CompressionEstimator | null,
+    /** Its place among the producer's queues. */
+    readonly rank: number,
+  ) {}
+}
+
+/** A producer's queues for one topic. A partition has none until a record goes to it. */
+export class TopicQueues {
+  readonly queues: PartitionQueue[] = [];
+  /** Once the producer follows the whole topic: the rank of partition 0, and the brokers that lead any partition. */
+  firstRank: number | null = null;
+  nodes: readonly NodeQueue[] = [];
+
+  constructor(
+    readonly name: string,
+    readonly estimator: CompressionEstimator | null,
   ) {}
 }
 

@@ -1,5 +1,5 @@
+import { entryOf } from "../../kernel/collections.ts";
 import type { Random } from "../../kernel/random.ts";
-import { NO_LEADER } from "../../protocol/cluster-image.ts";
 import type { MovedKey } from "../../protocol/facts/data.ts";
 import { isKeyHash, type KeyHash, keyHash } from "../../protocol/hashes.ts";
 import type { ClientContext } from "../../protocol/node-context.ts";
@@ -19,6 +19,14 @@ type Strategy = Stickiness | "by-key" | "round-robin" | "random" | "one-partitio
 
 /** The `random` strategy repeats a shuffled table of about this length, so that it needs no draw for each record. */
 const RANDOM_TABLE_SLOTS = 16_384;
+
+// Producers share the tables that they have in common, since each is as long as the keys or the partitions are many.
+const tablesByKeys = new WeakMap<Keys, Map<string, RepeatingTable>>();
+const tablesInTurn = new WeakMap<readonly TopicPartition[], RepeatingTable>();
+
+/** The table that deals records out to these partitions in turn. */
+export const tableInTurn = (partitions: readonly TopicPartition[]): RepeatingTable =>
+  entryOf(tablesInTurn, partitions, () => RepeatingTable.inTurn(partitions.length));
 
 /** How a producer chooses the partition of its records. */
 export function strategyOf(
@@ -80,16 +88,14 @@ export class PartitionerFactory {
     if (strategy !== "by-key" && strategy !== "round-robin" && strategy !== "random") {
       return this.stickyPartitioner(source.topic, strategy, all);
     }
-    const led =
-      strategy === "by-key" ? all : all.filter((tp) => this.client.leadership(tp).leader !== NO_LEADER);
-    const partitions = led.length > 0 ? led : all;
+    const partitions = strategy === "by-key" ? all : this.client.leaders.ofTopic(source.topic).available(all);
     if (previous instanceof TablePartitioner && isSame(previous.partitions, partitions)) return previous;
     const table =
       source.keys && strategy === "by-key"
         ? this.keyTable(source.keys, source.topic, partitions)
         : strategy === "random"
           ? this.randomTable(partitions.length)
-          : this.roundRobinTable(source, next, partitions.length);
+          : this.roundRobinTable(source, next, partitions);
     return new TablePartitioner(this.accumulator, table, partitions);
   }
 
@@ -104,9 +110,20 @@ export class PartitionerFactory {
     stickiness: Stickiness,
     partitions: readonly TopicPartition[],
   ): BulkPartitioner {
-    const partitioner =
-      this.sticky.get(topic) ?? new StickyPartitioner(this.accumulator, stickiness, this.config, this.random);
-    this.sticky.set(topic, partitioner);
+    const { accumulator, client, config, random } = this;
+    const partitioner = entryOf(
+      this.sticky,
+      topic,
+      () =>
+        new StickyPartitioner(
+          accumulator,
+          accumulator.follow(topic),
+          client.leaders,
+          stickiness,
+          config,
+          random,
+        ),
+    );
     partitioner.setPartitions(partitions);
     return partitioner;
   }
@@ -115,14 +132,16 @@ export class PartitionerFactory {
     const tables = this.keyTables.get(keys) ?? new Map<string, RepeatingTable>();
     const old = tables.get(topic);
     if (old?.groupCount === partitions.length) return old;
-    const hashes = keys.names.map((key) => keyHash(key, isKeyHash(this.name) ? this.name : "java"));
-    const table = new RepeatingTable(
-      keys.table.groups.map((key) => hashes[key] % partitions.length),
-      partitions.length,
-      true,
-    );
+    const hash = isKeyHash(this.name) ? this.name : "java";
+    const hashesOf = () => keys.names.map((key) => keyHash(key, hash));
+    const shared = entryOf(tablesByKeys, keys, () => new Map<string, RepeatingTable>());
+    const table = entryOf(shared, `${hash} ${partitions.length}`, () => {
+      const hashes = hashesOf();
+      const groups = keys.table.groups.map((key) => hashes[key] % partitions.length);
+      return new RepeatingTable(groups, partitions.length, true);
+    });
     this.keyTables.set(keys, tables.set(topic, table));
-    if (old) this.reportMovedKeys(keys, hashes, old.groupCount, partitions);
+    if (old) this.reportMovedKeys(keys, hashesOf(), old.groupCount, partitions);
     return table;
   }
 
@@ -140,17 +159,18 @@ export class PartitionerFactory {
     this.context.probe.records.keysMoved({ topic: partitions[0].topic, moves });
   }
 
-  private roundRobinTable(source: RecordSource, next: number, count: number): RepeatingTable {
+  private roundRobinTable(
+    source: RecordSource,
+    next: number,
+    partitions: readonly TopicPartition[],
+  ): RepeatingTable {
+    const count = partitions.length;
     const turn = this.turns.get(source.topic) ?? this.random.below(count);
     this.turns.set(
       source.topic,
       turn + (source.keepsBacklog ? source.dueBy(this.context.process.now) - next : 0),
     );
-    const shift = turn + count - (next % count);
-    return new RepeatingTable(
-      Array.from({ length: count }, (_, slot) => (slot + shift) % count),
-      count,
-    );
+    return tableInTurn(partitions).shifted(turn + count - (next % count));
   }
 
   private randomTable(count: number): RepeatingTable {

@@ -7,13 +7,22 @@ import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import type { KafkaClient } from "../kafka-client.ts";
 import { CompressionEstimator } from "./compression-estimator.ts";
 import type { Idempotence } from "./idempotence.ts";
-import { NO_SEQUENCE, NOT_TRIED, NodeQueue, PartitionQueue, ProducerBatch } from "./partition-queue.ts";
+import {
+  NO_SEQUENCE,
+  NOT_TRIED,
+  NodeQueue,
+  PartitionQueue,
+  ProducerBatch,
+  TopicQueues,
+} from "./partition-queue.ts";
 import type { RecordFormat } from "./record-format.ts";
 import { SendingProcess, SentStream, type SourceSlice } from "./sent-stream.ts";
 
+/** No topic has more partitions. */
+const RANKS_PER_TOPIC = 1_000_000;
+
 /** Holds a producer's batches by partition, accounts for their memory, and decides when each may be sent. */
 export class RecordAccumulator {
-  readonly queues = new Map<TopicPartition, PartitionQueue>();
   readonly nodes: NodeQueue[] = [];
   readonly lingerUs: number;
   /** Records in a full batch. With compression each batch has its own capacity, and this is the least. */
@@ -32,7 +41,11 @@ export class RecordAccumulator {
    */
   unblockedUs = 0;
   private readonly nodesById = new Map<number, NodeQueue>();
-  private readonly estimators = new Map<string, CompressionEstimator | null>();
+  private readonly topics = new Map<string, TopicQueues>();
+  private readonly followed: TopicQueues[] = [];
+  private byPartition = new Map<TopicPartition, PartitionQueue>();
+  private isSorted = true;
+  private nextRank = 0;
   private readonly batchBytes: number;
   private readonly maxRequestBytes: number;
   private readonly oneAtATime: boolean;
@@ -59,26 +72,36 @@ export class RecordAccumulator {
     this.sendingProcess = new SendingProcess(context.process.now);
   }
 
+  /** The queues in the order of their ranks, which is the order of their batches in a request after a change of leaders. */
+  get queues(): ReadonlyMap<TopicPartition, PartitionQueue> {
+    if (!this.isSorted)
+      this.byPartition = new Map([...this.byPartition].sort(([, a], [, b]) => a.rank - b.rank));
+    this.isSorted = true;
+    return this.byPartition;
+  }
+
   queue(tp: TopicPartition): PartitionQueue {
-    let queue = this.queues.get(tp);
-    if (!queue) {
-      const { context } = this;
-      const leadership = this.client.leadership(tp);
-      queue = new PartitionQueue(
-        new SentStream(
-          this.sendingProcess,
-          producerNameOf(context),
-          tp,
-          context.fleet && context.process.name,
-        ),
-        leadership,
-        this.node(leadership.leader),
-        entryOf(this.estimators, tp.topic, () => this.newEstimator()),
-      );
-      this.queues.set(tp, queue);
-      this.context.probe.records.opened(queue.stream, this.format);
-    }
-    return queue;
+    return this.byPartition.get(tp) ?? this.openQueue(tp);
+  }
+
+  hasQueue(tp: TopicPartition): boolean {
+    return this.byPartition.has(tp);
+  }
+
+  /** For a partitioner that looks at all of a topic's partitions: keeps track of their leaders, and makes no queue. */
+  follow(name: string): TopicQueues {
+    const topic = this.topic(name);
+    if (topic.firstRank !== null) return topic;
+    topic.firstRank = this.nextRank;
+    this.nextRank += RANKS_PER_TOPIC;
+    this.followed.push(topic);
+    this.findNodes(topic);
+    return topic;
+  }
+
+  /** Where a record for this partition of a followed topic would be sent. */
+  nodeOf(tp: TopicPartition): NodeQueue {
+    return this.byPartition.get(tp)?.node ?? this.node(this.client.leaders.ofTopic(tp.topic).leaderOf(tp));
   }
 
   /** Returns how many more records fit into the partition's open batch. */
@@ -231,11 +254,35 @@ export class RecordAccumulator {
       node.queues = [];
       node.readyAtUs = NEVER;
     }
+    for (const topic of this.followed) this.findNodes(topic);
     for (const queue of this.queues.values()) {
       queue.node = this.node(queue.leadership.leader);
       queue.isListed = false;
       this.updateReadyTime(queue);
     }
+  }
+
+  private topic(name: string): TopicQueues {
+    return entryOf(this.topics, name, () => new TopicQueues(name, this.newEstimator()));
+  }
+
+  private findNodes(topic: TopicQueues): void {
+    topic.nodes = this.client.leaders.ofTopic(topic.name).brokers.map((broker) => this.node(broker));
+  }
+
+  private openQueue(tp: TopicPartition): PartitionQueue {
+    const { context } = this;
+    const { queues, estimator, firstRank } = this.topic(tp.topic);
+    const leadership = this.client.leadership(tp);
+    const instance = context.fleet && context.process.name;
+    const stream = new SentStream(this.sendingProcess, producerNameOf(context), tp, instance);
+    const rank = firstRank === null ? this.nextRank++ : firstRank + tp.partition;
+    const queue = new PartitionQueue(stream, leadership, this.node(leadership.leader), estimator, rank);
+    this.isSorted &&= firstRank === null;
+    this.byPartition.set(tp, queue);
+    queues.push(queue);
+    context.probe.records.opened(stream, this.format);
+    return queue;
   }
 
   private openBatch(queue: PartitionQueue, first: number): ProducerBatch {

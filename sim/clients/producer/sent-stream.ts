@@ -1,3 +1,4 @@
+import { appended, NONE } from "../../kernel/collections.ts";
 import { firstIndex } from "../../kernel/search.ts";
 import {
   type Origin,
@@ -49,9 +50,9 @@ export class SentStream implements RecordStream {
   hasKeys = false;
   // Each run has an entry in all three arrays. Adding its shift to a record's number gives the record's position in the
   // slice.
-  private readonly firsts: number[] = [];
-  private readonly slices: SourceSlice[] = [];
-  private readonly shifts: number[] = [];
+  private firsts: number[] = NONE;
+  private slices: SourceSlice[] = NONE;
+  private shifts: number[] = NONE;
   /** How the keys have been hashed since record `from`. */
   private hashing: { from: number; over: number | null } = { from: 0, over: null };
 
@@ -65,9 +66,9 @@ export class SentStream implements RecordStream {
   extend(slice: SourceSlice, position: number, count: number): void {
     const last = this.slices.length - 1;
     if (last < 0 || this.slices[last] !== slice || this.shifts[last] !== position - this.count) {
-      this.firsts.push(this.count);
-      this.slices.push(slice);
-      this.shifts.push(position - this.count);
+      this.firsts = appended(this.firsts, this.count);
+      this.slices = appended(this.slices, slice);
+      this.shifts = appended(this.shifts, position - this.count);
       if (slice.source.keys) this.beginKeys(slice);
     }
     this.count += count;

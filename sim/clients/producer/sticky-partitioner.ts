@@ -1,10 +1,11 @@
 import type { Random } from "../../kernel/random.ts";
+import { firstIndex } from "../../kernel/search.ts";
 import { MS, NEVER } from "../../kernel/time.ts";
-import { NO_LEADER } from "../../protocol/cluster-image.ts";
 import type { ProducerConfig } from "../../protocol/settings/index.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
+import type { KnownLeaders } from "../known-leaders.ts";
 import { type BulkPartitioner, isLingering, startsSendableBatch } from "./bulk-partitioner.ts";
-import type { PartitionQueue } from "./partition-queue.ts";
+import type { NodeQueue, PartitionQueue, TopicQueues } from "./partition-queue.ts";
 import type { RecordAccumulator } from "./record-accumulator.ts";
 import type { SourceSlice } from "./sent-stream.ts";
 import type { RecordSource } from "./workload.ts";
@@ -19,7 +20,7 @@ export type Stickiness = "sticky-bytes" | "sticky-batch" | "sticky-time" | "skip
 
 /** Partitions records by a strategy that depends on what is already in the accumulator. */
 export class StickyPartitioner implements BulkPartitioner {
-  private queues: PartitionQueue[] = [];
+  private partitions: readonly TopicPartition[] = [];
   private current: PartitionQueue | null = null;
   private slice: SourceSlice | null = null;
   /** The bytes appended since the partitioner moved to the current partition, as estimated after compression. */
@@ -30,6 +31,8 @@ export class StickyPartitioner implements BulkPartitioner {
 
   constructor(
     private readonly accumulator: RecordAccumulator,
+    private readonly topic: TopicQueues,
+    private readonly leaders: KnownLeaders,
     private readonly stickiness: Stickiness,
     private readonly config: ProducerConfig,
     private readonly random: Random,
@@ -38,20 +41,20 @@ export class StickyPartitioner implements BulkPartitioner {
   }
 
   setPartitions(partitions: readonly TopicPartition[]): void {
-    this.queues = partitions.map((tp) => this.accumulator.queue(tp));
+    this.partitions = partitions;
   }
 
   queueFor(source: RecordSource, index: number): PartitionQueue {
     if (this.current !== null && this.recordsLeft(this.current, source, index) > 0) return this.current;
     const timeUs = source.timeOf(index);
-    this.current = this.choose(timeUs);
+    this.current = this.accumulator.queue(this.choose(timeUs));
     this.bytes = 0;
     this.untilUs = timeUs + this.config.stickyMs * MS;
     return this.current;
   }
 
   batchesFor(count: number): number {
-    return Math.min(count, this.queues.length + Math.floor(count / this.accumulator.capacity));
+    return Math.min(count, this.partitions.length + Math.floor(count / this.accumulator.capacity));
   }
 
   appendRecords(source: RecordSource, from: number, to: number): void {
@@ -84,7 +87,7 @@ export class StickyPartitioner implements BulkPartitioner {
 
   /** A partition without a leader counts too, because its first batch makes the sender ask for metadata. */
   private anyAccepting(): boolean {
-    return this.queues.some(({ node }) => node.accepting);
+    return this.topic.nodes.some(isAccepting);
   }
 
   /** Returns how many records from `index` on go to `queue` before the next check, or 0 to choose another partition. */
@@ -108,39 +111,65 @@ export class StickyPartitioner implements BulkPartitioner {
     }
   }
 
-  private choose(nowUs: number): PartitionQueue {
-    const { queues, random } = this;
-    const led = queues.filter((queue) => queue.leadership.leader !== NO_LEADER);
-    const available = led.length > 0 ? led : queues;
+  private choose(nowUs: number): TopicPartition {
+    const { accumulator, random } = this;
+    const available = this.leaders.ofTopic(this.topic.name).available(this.partitions);
     switch (this.stickiness) {
       case "sticky-bytes":
         return this.config["partitioner.adaptive.partitioning.enable"]
-          ? this.chooseByLoad(available, nowUs)
+          ? this.chooseByLoad(this.responsive(available, nowUs))
           : random.pick(available);
-      case "sticky-batch":
-        return random.pick(
-          available.length > 1 ? available.filter((queue) => queue !== this.current) : available,
-        );
+      case "sticky-batch": {
+        const place = this.current && available.length > 1 ? placeOf(this.current, available) : -1;
+        if (place < 0) return random.pick(available);
+        const other = random.below(available.length - 1);
+        return available[other < place ? other : other + 1];
+      }
       case "sticky-time":
         return random.pick(available);
       case "skipping": {
         const first = available[this.turn++ % available.length];
-        return this.accumulator.roomIn(first) > 0 ? first : available[this.turn++ % available.length];
+        const hasRoom = accumulator.hasQueue(first) && accumulator.roomIn(accumulator.queue(first)) > 0;
+        return hasRoom ? first : available[this.turn++ % available.length];
       }
     }
   }
 
-  private chooseByLoad(available: PartitionQueue[], nowUs: number): PartitionQueue {
+  private responsive(available: readonly TopicPartition[], nowUs: number): readonly TopicPartition[] {
     const timeoutUs = this.config["partitioner.availability.timeout.ms"] * MS || NEVER;
-    const responsive = available.filter(({ node }) => node.accepting || nowUs - node.drainedUs <= timeoutUs);
-    const candidates = responsive.length > 0 ? responsive : available;
-    const longest = candidates.reduce((most, queue) => Math.max(most, queue.batches.length), 0);
-    const weightOf = (queue: PartitionQueue) => longest + 1 - queue.batches.length;
-    let ticket = this.random.below(candidates.reduce((sum, queue) => sum + weightOf(queue), 0));
-    for (const queue of candidates) {
-      ticket -= weightOf(queue);
-      if (ticket < 0) return queue;
-    }
-    return candidates[0];
+    const isResponsive = (node: NodeQueue) => node.accepting || nowUs - node.drainedUs <= timeoutUs;
+    if (timeoutUs === NEVER || this.topic.nodes.every(isResponsive)) return available;
+    const responsive = available.filter((tp) => isResponsive(this.accumulator.nodeOf(tp)));
+    return responsive.length > 0 ? responsive : available;
   }
+
+  /** A partition's weight is one more than the longest queue, less its own queue. Only those with batches are visited. */
+  private chooseByLoad(candidates: readonly TopicPartition[]): TopicPartition {
+    const waiting: { place: number; batches: number }[] = [];
+    let fullWeight = 1;
+    let batches = 0;
+    for (const queue of this.topic.queues) {
+      const place = queue.batches.length > 0 ? placeOf(queue, candidates) : -1;
+      if (place < 0) continue;
+      waiting.push({ place, batches: queue.batches.length });
+      fullWeight = Math.max(fullWeight, queue.batches.length + 1);
+      batches += queue.batches.length;
+    }
+    let ticket = this.random.below(candidates.length * fullWeight - batches);
+    // The ticket steps over the part of each full weight that a partition's own batches take away.
+    for (const each of waiting.sort((a, b) => a.place - b.place)) {
+      if (ticket < (each.place + 1) * fullWeight - each.batches) break;
+      ticket += each.batches;
+    }
+    return candidates[Math.floor(ticket / fullWeight)];
+  }
+}
+
+const isAccepting = ({ accepting }: NodeQueue) => accepting;
+
+/** Returns -1 if the queue's partition is not among these, which are in order. */
+function placeOf({ stream: { tp } }: PartitionQueue, partitions: readonly TopicPartition[]): number {
+  if (partitions[tp.partition] === tp) return tp.partition;
+  const place = firstIndex(partitions.length, (index) => partitions[index].partition >= tp.partition);
+  return partitions[place] === tp ? place : -1;
 }

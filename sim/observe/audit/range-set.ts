@@ -1,13 +1,11 @@
+import { NONE } from "../../kernel/collections.ts";
 import { firstIndex } from "../../kernel/search.ts";
-
-/** Shared by the empty sets. The audit has a dozen for each producer and partition, and most stay empty. */
-const NO_BOUNDS: number[] = [];
 
 /** A set of whole numbers, kept as half-open ranges. Adding at the end, the usual case, is constant time. */
 export class RangeSet {
   size = 0;
   /** The start and the end of each range in turn, in ascending order. */
-  private bounds = NO_BOUNDS;
+  private bounds: number[] = NONE;
 
   /** One past the largest member; 0 when empty. */
   get end(): number {

@@ -101,7 +101,14 @@ export type DataState =
   /** A broker's metadata cache. */
   | { type: "broker-metadata"; node: string; image: ClusterImage }
   /** Whom a client takes for a partition's leader. */
-  | { type: "client-leader"; node: string; tp: TopicPartition; leader: number };
+  | { type: "client-leader"; node: string; tp: TopicPartition; leader: number }
+  /** The same for every partition of one topic. */
+  | { type: "client-leaders"; node: string; leaders: LeadersView };
+
+export interface LeadersView {
+  readonly partitions: readonly TopicPartition[];
+  leaderOf(tp: TopicPartition): number;
+}
 
 export interface LogView {
   readonly tp: TopicPartition;

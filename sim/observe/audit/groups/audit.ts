@@ -1,5 +1,5 @@
 import type { Clock } from "../../../kernel/clock.ts";
-import { groupedBy } from "../../../kernel/collections.ts";
+import { entryOf, groupedBy } from "../../../kernel/collections.ts";
 import { NO_LEADER } from "../../../protocol/cluster-image.ts";
 import type { LogView } from "../../../protocol/facts/data.ts";
 import type {
@@ -22,6 +22,7 @@ import type { ProcessState } from "../../../world/supervisor.ts";
 import { RangeSet } from "../range-set.ts";
 import type { RecordAudit } from "../records/audit.ts";
 import { GroupProgress } from "./group-progress.ts";
+import { LagSampler } from "./lag-sampler.ts";
 import { GroupMembership, isAlive } from "./membership.ts";
 import type { PartitionProgress } from "./partition-progress.ts";
 import { Rebalances } from "./rebalances.ts";
@@ -46,6 +47,9 @@ export class GroupAudit implements GroupProbe {
   /** The groups that each partition of the offsets topic holds, by the partition's name. */
   private readonly byOffsetsPartition: Map<string, AuditedGroup[]>;
   private readonly subscribers = new PartitionMap<{ tp: TopicPartition; all: PartitionProgress[] }>();
+  private readonly byTopic = new Map<string, AuditedGroup[]>();
+  private readonly brokers = new Set<string>();
+  private readonly lagSampler: LagSampler;
   private recent: AuditedGroup | undefined;
 
   constructor(
@@ -53,9 +57,12 @@ export class GroupAudit implements GroupProbe {
     private readonly clock: Clock,
     private readonly listener: GroupListener,
   ) {
+    this.lagSampler = new LagSampler(listener.leaderLog);
     for (const cluster of plan.clusters) {
       for (const group of cluster.groups) {
-        const groupProgress = new GroupProgress(group, clock, listener.leaderLog, listener.existingCount);
+        const groupProgress = this.lagSampler.add(
+          (opened) => new GroupProgress(group, clock, listener.leaderLog, listener.existingCount, opened),
+        );
         const rebalances = new Rebalances(group.name, clock);
         const membership = new GroupMembership(clock);
         const zooKeeperTracker = group.client.rules.zooKeeperConsumer
@@ -71,6 +78,9 @@ export class GroupAudit implements GroupProbe {
         });
       }
     }
+    for (const group of this.groups.values())
+      for (const topic of new Set(group.plan.topics))
+        entryOf(this.byTopic, group.cluster.prefix + topic, () => []).push(group);
     const coordinated = [...this.groups.values()].filter(({ plan }) => hasCoordinator(plan));
     this.byOffsetsPartition = groupedBy(
       coordinated,
@@ -185,6 +195,7 @@ export class GroupAudit implements GroupProbe {
       case "node": {
         const group = this.groups.get(fact.group ?? "");
         if (group) this.byConsumer.set(fact.node, group);
+        if (fact.roles.includes("broker")) this.brokers.add(fact.node);
         return;
       }
       case "process":
@@ -235,12 +246,12 @@ export class GroupAudit implements GroupProbe {
 
   /** This is valid only after `finish`. */
   skippedRecords(name: string, stream: RecordStream): RangeSet {
-    return this.group(name).groupProgress.partitions.get(stream.tp)?.passedOver.get(stream) ?? new RangeSet();
+    return this.group(name).groupProgress.partitions.get(stream.tp)?.skippedOf(stream) ?? new RangeSet();
   }
 
   /** Samples each group's lag, so that a peak long before the next commit is not missed. */
   sample(): void {
-    for (const { groupProgress } of this.groups.values()) groupProgress.notePeakLag();
+    this.lagSampler.sample();
   }
 
   finish(records: RecordAudit): GroupResults {
@@ -250,6 +261,7 @@ export class GroupAudit implements GroupProbe {
   private processChanged(node: string, state: ProcessState): void {
     const group = this.byConsumer.get(node);
     if (!group) {
+      if (!this.brokers.has(node)) return;
       for (const { membership } of this.groups.values()) membership.brokerChanged(node, state);
       return;
     }
@@ -261,9 +273,8 @@ export class GroupAudit implements GroupProbe {
   }
 
   private subscribe(tp: TopicPartition): PartitionProgress[] {
-    const reads = ({ plan, cluster }: AuditedGroup) =>
-      tp.name === `${cluster.prefix}${tp.topic}-${tp.partition}` && plan.topics.includes(tp.topic);
-    const all = [...this.groups.values()].filter(reads).map(({ groupProgress }) => groupProgress.of(tp));
+    const readers = this.byTopic.get(tp.name.slice(0, tp.name.lastIndexOf("-"))) ?? [];
+    const all = readers.map(({ groupProgress }) => groupProgress.of(tp));
     this.subscribers.add({ tp, all });
     return all;
   }

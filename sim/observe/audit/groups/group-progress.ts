@@ -29,6 +29,7 @@ export class GroupProgress {
   /** Each record counts once, however often it was processed. */
   processedCount = 0;
   maxLag = 0;
+  private readonly startsAtEnd: boolean;
   private lastPeakCheckUs = 0;
   private lastLag = { atUs: -1, sequence: 0, records: 0 };
 
@@ -37,7 +38,9 @@ export class GroupProgress {
     private readonly clock: Clock,
     private readonly leaderLog: (tp: TopicPartition) => LogView | null,
     private readonly existingCount: (tp: TopicPartition) => number,
+    private readonly opened: (progress: PartitionProgress) => void,
   ) {
+    this.startsAtEnd = plan.config["auto.offset.reset"] === "latest";
     this.keyOrder = new KeyOrder(clock, () =>
       [...this.readers.values()].reduce(
         (untilUs, { work }) => Math.min(untilUs, work.unstatedFromUs?.() ?? untilUs),
@@ -51,6 +54,7 @@ export class GroupProgress {
     if (progress === undefined) {
       progress = new PartitionProgress(tp, this.plan.startUs, this.existingCount(tp));
       this.partitions.add(progress);
+      this.opened(progress);
     }
     return progress;
   }
@@ -85,12 +89,17 @@ export class GroupProgress {
     if (now === this.lastLag.atUs && sequence === this.lastLag.sequence) return this.lastLag.records;
     let records = 0;
     for (const progress of this.partitions.values()) records += this.lagOf(progress);
-    this.lastLag = { atUs: now, sequence, records };
+    this.rememberLag(records);
     return records;
   }
 
-  lagOf(progress: PartitionProgress): number {
-    return progress.lag(this.leaderLog(progress.tp), this.plan.config["auto.offset.reset"] === "latest");
+  /** For a caller that has summed this group's present lag along with that of others. */
+  rememberLag(records: number): void {
+    this.lastLag = { atUs: this.clock.now, sequence: this.clock.sequence, records };
+  }
+
+  lagOf(progress: PartitionProgress, log = this.leaderLog(progress.tp)): number {
+    return progress.lag(log, this.startsAtEnd);
   }
 
   /** Updates `maxLag`, and returns the present lag. */

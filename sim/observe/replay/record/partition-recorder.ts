@@ -64,11 +64,10 @@ export class PartitionRecorder {
         if (this.recorded.has(fact.tp)) this.recordBelief(fact.node, fact.tp, fact.state);
         break;
       case "client-leader":
-        if (!this.recorded.has(fact.tp)) break;
-        this.historyWriter.set("belief", keyOf(fact.node, fact.tp.name), {
-          leader: this.nodeOf(fact.tp, fact.leader),
-          epoch: -1,
-        });
+        this.recordRoute(fact.node, fact.tp, fact.leader);
+        break;
+      case "client-leaders":
+        for (const tp of fact.leaders.partitions) this.recordRoute(fact.node, tp, fact.leaders.leaderOf(tp));
         break;
       case "process":
         if (!this.clusterView.topology.isUp(fact.node)) this.forget(fact.node);
@@ -192,6 +191,11 @@ export class PartitionRecorder {
       minIsr,
       health,
     };
+  }
+
+  private recordRoute(client: string, tp: TopicPartition, leader: number): void {
+    if (!this.recorded.has(tp)) return;
+    this.historyWriter.set("belief", keyOf(client, tp.name), { leader: this.nodeOf(tp, leader), epoch: -1 });
   }
 
   private recordBelief(broker: string, tp: TopicPartition, state: PartitionState | null): void {
