@@ -228,7 +228,7 @@ export class PartitionProgress {
 
   private progressOf(stream: RecordStream | null): StreamProgress {
     if (this.recent.stream !== stream || this.recent === NO_STREAM)
- this.recent = this.streams?.get(stream) ?? this.open(stream);
+      this.recent = this.streams?.get(stream) ?? this.open(stream);
     return this.recent;
   }
 
