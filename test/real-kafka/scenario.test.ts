@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
-import { realScenarioOf, unplayableParts } from "../../tools/real-kafka/harness/scenario.ts";
+import { realScenarioOf } from "../../tools/real-kafka/harness/scenario.ts";
+import { unplayableParts } from "../../tools/real-kafka/harness/unplayable.ts";
 
 const slow = (change: object) => ({ timeline: [{ at: "1s", do: "slow", target: "broker-0", ...change }] });
 
@@ -7,7 +8,7 @@ it.each([
   [{}, []],
   [slow({ network: { bandwidth: "1MB/s" } }), []],
   [slow({ network: { latency: "50ms" } }), [/slow/]],
-  [{ kafka: "0.10", disk: { latency: "5ms" } }, [/Kafka 0.10/, /disk/]],
+  [{ kafka: "0.9", disk: { latency: "5ms" } }, [/Kafka 0.9/, /disk/]],
   [{ kafka: "4.1", kraft: { combined: true } }, []],
   [{ kraft: {}, timeline: [{ at: "1s", do: "rolling-restart", kafka: "4.1" }] }, []],
   [{ kraft: {}, timeline: [{ at: "1s", do: "rolling-restart", kafka: "4.0" }] }, [/Kafka 4.0/]],

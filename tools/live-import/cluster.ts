@@ -31,7 +31,7 @@ export class Cluster {
     readonly mode: Mode,
     readonly directory: string,
   ) {
-    this.installation = new Installation(version, mode, false);
+    this.installation = new Installation(version, mode, { logRequests: false, stockJvm: false });
     mkdirSync(this.path("bin"), { recursive: true });
     execFileSync("ip", ["netns", "add", this.namespace]);
     process.on("exit", () => execFileSync("ip", ["netns", "delete", this.namespace]));

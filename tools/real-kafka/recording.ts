@@ -3,7 +3,13 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { GroupReport, PartitionReport, ProducerReport, RecordCounts } from "../../sim/report/report.ts";
+import type {
+  GroupReport,
+  MirrorReport,
+  PartitionReport,
+  ProducerReport,
+  RecordCounts,
+} from "../../sim/report/report.ts";
 import type { Written } from "./harness/scenario.ts";
 
 export const RECORDINGS = fileURLToPath(new URL("../../test/real-kafka/recordings", import.meta.url));
@@ -47,6 +53,14 @@ export type RecordedPartition = Pick<
   | "diverged"
 > & { highWatermark: number | null; lastStableOffset?: number; sizeBytes?: number; batches?: number };
 
+export type RecordedMirror = Pick<
+  MirrorReport,
+  "copied" | "duplicated" | "repartitioned" | "missing" | "groups"
+> & {
+  /** The longest time for which it copied nothing. */
+  longestPauseMs: number;
+};
+
 export interface RecordedEvent {
   atMs: number;
   type: string;
@@ -63,6 +77,7 @@ export interface Result {
   producers: Record<string, RecordedProducer>;
   groups: Record<string, RecordedGroup>;
   partitions: Record<string, RecordedPartition>;
+  mirrors?: Record<string, RecordedMirror>;
   events: RecordedEvent[];
 }
 

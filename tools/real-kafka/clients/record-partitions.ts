@@ -64,6 +64,7 @@ const queue = new Queue({
   logs,
   resume: process.argv.includes("--resume"),
   logRequests: false,
+  stockJvm: false,
 });
 const [directory] = await (await queue.start(scenario)).done;
 const acked = sentRecords(new RunLogs(directory)).filter(({ fate }) => fate === "acked");

@@ -2,8 +2,8 @@
 
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { isOlder, type Release, releases } from "../../../sim/protocol/versions/index.ts";
-import { CACHE, run } from "../harness/installation.ts";
+import { type Release, releases } from "../../../sim/protocol/versions/index.ts";
+import { CACHE, run, scalaVersionOf } from "../harness/installation.ts";
 
 /** A release stands for its last patch release. */
 // biome-ignore format: one row per major release
@@ -29,7 +29,7 @@ export function releaseClassPaths(): string[] {
 function resolve(wanted: Release[]): void {
   for (const release of wanted) {
     const version = LAST_PATCHES[release];
-    const artifact = `kafka_${isOlder(release, "2.4") ? "2.11" : "2.13"}`;
+    const artifact = `kafka_${scalaVersionOf(release)}`;
     const broker = `<groupId>org.apache.kafka</groupId><artifactId>${artifact}</artifactId><version>${version}</version>`;
     writePom(version, `<dependencies><dependency>${broker}</dependency></dependencies>`);
   }

@@ -4,6 +4,8 @@ import { sumOf } from "../../../sim/kernel/collections.ts";
 import { isJava } from "../harness/libraries.ts";
 import { splitPartition } from "../harness/metadata-store.ts";
 import type { RecordedEvent, Result } from "../recording.ts";
+import { mirrorOutcomes, mirrorQuantities } from "./mirror-checks.ts";
+import { storageOutcomes, storageQuantities } from "./storage-checks.ts";
 import { TRANSACTION_EVENTS, transactionCounts } from "./transaction-checks.ts";
 import type { Workload } from "./workload.ts";
 
@@ -83,7 +85,7 @@ export function outcomesOf(result: Result, workload: Workload): Outcomes {
     if (verb) outcomes.set(verb, value === undefined ? "not known" : some(value));
   for (const [name, type] of TRANSACTION_EVENTS)
     outcomes.set(`${name}, times`, String(ofType(events, type).length));
-  return outcomes;
+  return new Map([...outcomes, ...storageOutcomes(result, workload), ...mirrorOutcomes(result)]);
 }
 
 export function quantitiesOf(result: Result, workload: Workload): Quantities {
@@ -127,7 +129,11 @@ export function quantitiesOf(result: Result, workload: Workload): Quantities {
   for (const { noun, value, oneSecond } of transactionCounts(result, workload))
     add(noun, "records", value, oneSecond);
   for (const [name, type] of TRANSACTION_EVENTS) add(name, "moment", ofType(events, type)[0]?.atMs);
-  return quantities;
+  return new Map([
+    ...quantities,
+    ...storageQuantities(result, workload),
+    ...mirrorQuantities(result, workload),
+  ]);
 }
 
 function recordedName(error: string, { lumpsTimeouts }: Workload): string {

@@ -56,6 +56,25 @@ export function looseBounds(recording: string, checks: Check[], waivers: Waiver[
   });
 }
 
+/** For each difference that has no waiver, a bound with some room for a change in the seeds' draws. */
+export function missingBounds(recording: string, checks: Check[], waivers: Waiver[]): Record<string, Bound> {
+  const bounds = boundsOf(recording, waivers);
+  const withRoom = (gap: Bound): Bound =>
+    typeof gap === "number"
+      ? Math.ceil(gap * 1.3)
+      : Object.fromEntries(
+          Object.entries(gap).map(([outcome, share]) => [
+            outcome,
+            Math.min(1, Math.ceil(share * 10 + 1) / 10),
+          ]),
+        );
+  return Object.fromEntries(
+    checks
+      .filter(({ agrees, name }) => !agrees && !bounds.has(name))
+      .map((check) => [check.name, withRoom(gapOf(check))]),
+  );
+}
+
 function boundsOf(recording: string, waivers: Waiver[]): Map<string, Bound> {
   return new Map(waivers.flatMap(({ bounds }) => Object.entries(bounds[recording] ?? {})));
 }

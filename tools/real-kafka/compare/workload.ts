@@ -3,7 +3,7 @@
 import { sumOf } from "../../../sim/kernel/collections.ts";
 import { writersIn } from "../../../sim/scenario/plan/cluster-plan.ts";
 import { OWN_JAVA } from "../harness/libraries.ts";
-import { realScenarioOf } from "../harness/scenario.ts";
+import { compactedTopics, realScenarioOf, strikesDisks } from "../harness/scenario.ts";
 import type { Recording } from "../recording.ts";
 
 export interface Workload {
@@ -15,13 +15,16 @@ export interface Workload {
     { library: string; topics: string[]; rate: number; transactionRate: number; hasQuota: boolean }
   >;
   compresses: boolean;
+  compactedTopics: string[];
+  strikesDisks: boolean;
   lumpsTimeouts: boolean;
   /** When each action was done or undone. */
   stepsMs: number[];
 }
 
 export function workloadOf({ scenario, lumpsTimeouts }: Recording): Workload {
-  const { cluster, plan } = realScenarioOf("recording", JSON.stringify(scenario));
+  const real = realScenarioOf("recording", JSON.stringify(scenario));
+  const { cluster, plan } = real;
   const { producers, groups } = cluster;
   const writers = writersIn(cluster);
   const transactionRateOf = (name: string) =>
@@ -59,6 +62,8 @@ export function workloadOf({ scenario, lumpsTimeouts }: Recording): Workload {
     rate: sumOf(producers, ({ rate }) => rate),
     clients: Object.fromEntries(clients),
     compresses: scenario.producers?.some(({ compressionRatio }) => compressionRatio !== undefined) ?? false,
+    compactedTopics: compactedTopics(cluster),
+    strikesDisks: strikesDisks(real),
     lumpsTimeouts: lumpsTimeouts ?? false,
     stepsMs: plan.timeline.flatMap(({ atUs, forUs }) => [atUs / 1000, (atUs + (forUs ?? 0)) / 1000]),
   };

@@ -61,11 +61,11 @@ final class ConsumerApplication extends Application implements ConsumerRebalance
     this.polling = polling;
   }
 
-  private ConsumerRecords<byte[], byte[]> poll() {
+  private ConsumerRecords<byte[], byte[]> poll() throws ReflectiveOperationException {
     setPolling(true);
     try {
       long timeoutUs = output == null ? POLL_TIMEOUT_US : Math.min(POLL_TIMEOUT_US, output.remainingUs());
-      return consumer.poll(Duration.ofMillis(Math.floorDiv(timeoutUs + 999, 1000)));
+      return ClientApi.poll(consumer, Math.floorDiv(timeoutUs + 999, 1000));
     } catch (WakeupException closed) {
       return ConsumerRecords.empty();
     } finally {
@@ -128,7 +128,7 @@ final class ConsumerApplication extends Application implements ConsumerRebalance
 
   @Override
   public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
-    note("assigned " + consumer.groupMetadata().generationId() + names(partitions));
+    note("assigned " + ClientApi.generation(consumer) + names(partitions));
   }
 
   @Override

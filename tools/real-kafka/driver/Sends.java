@@ -3,6 +3,7 @@ import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.Future;
+import java.util.zip.CRC32;
 import org.apache.kafka.clients.producer.BufferExhaustedException;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -63,7 +64,15 @@ final class Sends {
     wasBlocked = (isFirst || Application.nowUs() - beforeUs >= SHORTEST_BLOCK_US) && hasWaited(isFirst);
     // The partition of a record that is never answered can be had only from inside its future.
     Object partition = future instanceof FutureRecordMetadata ? field(field(future, "result"), "topicPartition") : "none";
-    application.note("sent " + number + " " + partition + " " + offeredUs);
+    application.note("sent " + number + " " + partition + " " + offeredUs + keyOf(record));
+  }
+
+  /** A hash stands for the key, which may hold spaces. */
+  private static String keyOf(ProducerRecord<byte[], byte[]> record) {
+    if (record.key() == null) return "";
+    var checksum = new CRC32();
+    checksum.update(record.key());
+    return " " + checksum.getValue();
   }
 
   /** Whether the last send() waited for memory or for forgotten metadata, or gave up on its first metadata. */
@@ -95,14 +104,14 @@ final class Sends {
   /** Kafka has one error for every TimeoutException, so those that arise in the client get the model's names. */
   private static String nameOf(Exception error) {
     String message = String.valueOf(error.getMessage());
-    if (error instanceof BufferExhaustedException) return "BUFFER_EXHAUSTED";
+    if (error instanceof BufferExhaustedException || message.startsWith("Failed to allocate memory")) return "BUFFER_EXHAUSTED";
     if (error instanceof TimeoutException && message.startsWith("Expiring ")) return "DELIVERY_TIMEOUT";
     if (isMetadataTimeout(error)) return "METADATA_TIMEOUT";
     return Errors.forException(error).name();
   }
 
   private static boolean isMetadataTimeout(Exception error) {
-    return error instanceof TimeoutException && String.valueOf(error.getMessage()).contains("not present in metadata");
+    return error instanceof TimeoutException && String.valueOf(error.getMessage()).matches(".*(not present in metadata|Failed to update metadata).*");
   }
 
   private static Object field(Object owner, String name) throws ReflectiveOperationException {

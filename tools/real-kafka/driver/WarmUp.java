@@ -1,4 +1,3 @@
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +24,7 @@ final class WarmUp {
         producer.send(new ProducerRecord<>(topic, i % partitions.size(), null, new byte[100])).get();
       }
       consumer.assign(partitions);
-      for (int read = 0; read < RECORDS; ) read += consumer.poll(Duration.ofMillis(100)).count();
+      for (int read = 0; read < RECORDS; ) read += ClientApi.poll(consumer, 100).count();
       consumer.commitSync();
       if (transactions) transact(config, partitions, consumer);
     }

@@ -1,5 +1,5 @@
 <project xmlns="http://maven.apache.org/POM/4.0.0">
-  <!-- Only fetches jars. The harness sets kafka.version and compiles the driver itself. -->
+  <!-- Only fetches jars. The harness sets the versions, and compiles the driver itself. -->
   <modelVersion>4.0.0</modelVersion>
   <groupId>highwater</groupId>
   <artifactId>real-kafka</artifactId>
@@ -7,7 +7,7 @@
   <dependencies>
     <dependency>
       <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka_2.13</artifactId>
+      <artifactId>kafka_${scala.version}</artifactId>
       <version>${kafka.version}</version>
     </dependency>
     <!-- For kafka-features, which needs nothing that the broker does not. -->
@@ -27,5 +27,23 @@
       <artifactId>slf4j-reload4j</artifactId>
       <version>1.7.36</version>
     </dependency>
+    <!-- Kafka 0.10 expects this in the JDK, which has dropped it. -->
+    <dependency>
+      <groupId>javax.xml.bind</groupId>
+      <artifactId>jaxb-api</artifactId>
+      <version>2.3.1</version>
+    </dependency>
   </dependencies>
+  <profiles>
+    <profile>
+      <id>mirror</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>connect-mirror</artifactId>
+          <version>${kafka.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

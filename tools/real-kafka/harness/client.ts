@@ -2,6 +2,7 @@
 // itself. The rest run on the observer's host, in one process for each library.
 
 import {
+  clusterNameOf,
   type GroupPlan,
   instanceConfig,
   type ProducerPlan,
@@ -10,7 +11,7 @@ import {
 import { OWN_JAVA } from "./libraries.ts";
 import { PAYLOAD_FILE } from "./payload.ts";
 import type { RunData } from "./run-data.ts";
-import type { RealScenario, Settings, WrittenClient, WrittenGroup } from "./scenario.ts";
+import type { RealScenario, Settings, Site, WrittenClient, WrittenGroup } from "./scenario.ts";
 import { SUPERVISOR_DELAY_MS } from "./server.ts";
 import type { Subprocess } from "./subprocess.ts";
 import type { Process, Testbed } from "./testbed.ts";
@@ -19,6 +20,7 @@ export interface ClientPlan {
   name: string;
   rack: string | null;
   group: string | null;
+  site: Site;
   library: string;
   /** Empty without transactions. */
   transactionalId: string;
@@ -28,7 +30,15 @@ export interface ClientPlan {
   request(zeroUs: number, connection: Settings): { do: string } & Record<string, unknown>;
 }
 
-export function clientPlans({ cluster, written, plan }: RealScenario): ClientPlan[] {
+export function clientPlans(scenario: RealScenario): ClientPlan[] {
+  const sites = scenario.mirroring ? [scenario, scenario.mirroring.target] : [scenario];
+  return sites.flatMap((site) => clientsAt(site, scenario).map((client) => ({ ...client, site })));
+}
+
+function clientsAt(
+  { cluster, written }: Site,
+  { plan, mirroring }: RealScenario,
+): Omit<ClientPlan, "site">[] {
   const producers = cluster.producers.map((producer, index) =>
     producerPlan(producer, written.producers?.[index]),
   );
@@ -36,8 +46,10 @@ export function clientPlans({ cluster, written, plan }: RealScenario): ClientPla
     const added = plan.timeline.filter(
       (action) => action.do === "add-consumer" && action.group === group.name,
     );
+    // MirrorMaker writes a group's offsets under the same id in the target.
+    const id = mirroring?.plan.failovers.find(({ to }) => to === group.name)?.from ?? group.name;
     return Array.from({ length: group.consumers + added.length }, (_, member) =>
-      consumerPlan(group, member, written.groups?.[index]),
+      consumerPlan(group, id, member, written.groups?.[index]),
     );
   });
   return [...producers, ...consumers];
@@ -46,7 +58,7 @@ export function clientPlans({ cluster, written, plan }: RealScenario): ClientPla
 function producerPlan(
   producer: ProducerPlan,
   { config = {}, client = OWN_JAVA }: WrittenClient = {},
-): ClientPlan {
+): Omit<ClientPlan, "site"> {
   const inTurn = (items: Weighted[]) => items.flatMap(({ name, weight }) => Array(weight).fill(name));
   return {
     ...producer,
@@ -67,9 +79,10 @@ function producerPlan(
 
 function consumerPlan(
   group: GroupPlan,
+  id: string,
   member: number,
   { config = {}, client = OWN_JAVA, writesTo }: WrittenGroup = {},
-): ClientPlan {
+): Omit<ClientPlan, "site"> {
   const { output } = group;
   const transactionalId = output ? instanceConfig(output.producer, member)["transactional.id"] : "";
   const name = `${group.name}-${member}`;
@@ -98,7 +111,7 @@ function consumerPlan(
         ...(output?.exactlyOnce && { "isolation.level": "read_committed" }),
         ...config,
         ...connection,
-        "group.id": group.name,
+        "group.id": id,
         ...(group.commit !== "auto" && { "enable.auto.commit": false }),
         ...(group.static && { "group.instance.id": name }),
         ...(rack && group.rackAware && { "client.rack": rack }),
@@ -109,7 +122,14 @@ function consumerPlan(
 
 export function hasOwnHost(client: ClientPlan, { plan }: RealScenario): boolean {
   if (client.transactionalId) return true;
-  const matches = [client.name, `group:${client.group}`, `rack:${client.rack}`, "clients", "all"];
+  const matches = [
+    client.name,
+    `group:${client.group}`,
+    `rack:${client.rack}`,
+    `site:${clusterNameOf(client.site.cluster)}`,
+    "clients",
+    "all",
+  ];
   return plan.timeline
     .flatMap((action) => [
       ...(("target" in action && action.target) || []),
@@ -152,7 +172,7 @@ export class Client implements Process {
     const life = this.clientStarts.length;
     const journal = `${this.name}.${life}.journal`;
     this.clientStarts.push({ node: this.name, journal });
-    const connection = { ...this.testbed.bootstrap, "client.id": this.name };
+    const connection = { ...this.testbed.bootstrapOf(this.plan.site), "client.id": this.name };
     const request = this.plan.request(this.testbed.zero * 1000, connection);
     const exitsOnError = this.plan.transactionalId !== "";
     if (exitsOnError) this.supervise(this.subprocess).catch(() => {});

@@ -3,11 +3,12 @@
 import { isOlder, oldestOf, type Release } from "../../../sim/protocol/versions/index.ts";
 import type { BrokerPlan } from "../../../sim/scenario/plan/cluster-plan.ts";
 import { Client, clientPlans, hasOwnHost } from "./client.ts";
-import type { Installations } from "./installation.ts";
+import { borrowsTools, type Installations } from "./installation.ts";
 import { OWN_JAVA } from "./libraries.ts";
 import { MetadataStore, type StoreEntry } from "./metadata-store.ts";
+import { mirrorNodeOf, RealMirror } from "./mirror.ts";
 import type { RunData } from "./run-data.ts";
-import type { RealScenario, Settings } from "./scenario.ts";
+import type { RealScenario } from "./scenario.ts";
 import { Server, STARTED } from "./server.ts";
 import { brokerSettings, controllerSettings, zooKeeperSettings } from "./settings.ts";
 import type { Subprocess } from "./subprocess.ts";
@@ -17,16 +18,19 @@ import { type Process, Testbed } from "./testbed.ts";
 const OBSERVER = "observer";
 const WARM_UP_TOPIC = "warm-up";
 const QUORUM_SETTLES_MS = 2500;
+const HEARTBEAT_MS = { zookeeper: 6000, kraft: 2000 };
 const CLUSTER_ID = "aGlnaHdhdGVyLWNsdXN0ZQ";
+const TARGET_ID = "aGlnaHdhdGVyLXRhcmdldA";
 
 export type Assignments = Record<string, number[][]>;
 
 export function testbedFor(scenario: RealScenario, installations: Installations, directory: string): Testbed {
-  const { cluster, plan } = scenario;
+  const { cluster, plan, mirroring } = scenario;
   const nodes = [
     ...cluster.brokers,
     ...plan.timeline.flatMap((action) => (action.do === "add-broker" ? [action.broker] : [])),
     ...cluster.quorum.nodes,
+    ...(mirroring ? [...mirroring.target.cluster.brokers, { name: mirrorNodeOf(mirroring) }] : []),
     ...clientPlans(scenario).filter((client) => hasOwnHost(client, scenario)),
   ];
   const hosts = new Set([...nodes.map(({ name }) => name), OBSERVER]);
@@ -39,10 +43,13 @@ export class RealCluster {
   /** A combined node is here and in `brokers`. */
   readonly quorum: Server[];
   readonly brokers = new Map<number, Server>();
+  readonly mirror: RealMirror | null;
   readonly clients: Client[];
   readonly clientStarts: RunData["clientStarts"] = [];
   /** One for each release, since a disk must be formatted by the release that will use it. */
   private readonly drivers: Map<Release, Subprocess>;
+  /** Runs the Java client of the scenario's release. */
+  private readonly ownJava: Subprocess;
   private metadataVersion: Release;
 
   constructor(readonly testbed: Testbed) {
@@ -51,10 +58,10 @@ export class RealCluster {
     this.metadataVersion = metadataVersion;
     this.drivers = new Map(scenario.releases.map((each) => [each, testbed.launch("driver", OBSERVER, each)]));
     this.observer = this.driverOn(this.newestRelease);
-    const written = Array.isArray(scenario.written.brokers) ? scenario.written.brokers : [];
-    for (const [index, broker] of brokers.entries()) {
-      this.addBroker(broker, written.find(({ id = index }) => id === broker.id)?.config);
-    }
+    for (const broker of brokers) this.addBroker(broker);
+    this.mirror =
+      scenario.mirroring &&
+      new RealMirror(testbed, scenario.mirroring, (server) => this.formatFor(TARGET_ID, server));
     this.quorum = quorum.nodes.map((node, index) => {
       if (quorum.mode === "zookeeper") {
         const settings = zooKeeperSettings(testbed, node.name, quorum.tickUs);
@@ -68,7 +75,8 @@ export class RealCluster {
         new Server(testbed, "controller", node, controllerSettings(testbed, node.name), this.format)
       );
     });
-    const shared = new Map([[OWN_JAVA, this.driverOn(release)]]);
+    this.ownJava = borrowsTools(release) ? testbed.launchLibrary(OWN_JAVA, OBSERVER) : this.driverOn(release);
+    const shared = new Map([[OWN_JAVA, this.ownJava]]);
     const sharedBy = (library: string) => {
       const driver = shared.get(library) ?? testbed.launchLibrary(library, OBSERVER);
       shared.set(library, driver);
@@ -86,15 +94,16 @@ export class RealCluster {
   }
 
   get processes(): Process[] {
-    return [...new Set([...this.brokers.values(), ...this.quorum]), ...this.clients];
+    const mirror = this.mirror ? [...this.mirror.brokers, this.mirror.worker] : [];
+    return [...new Set([...this.brokers.values(), ...this.quorum]), ...mirror, ...this.clients];
   }
 
-  addBroker(broker: BrokerPlan, own?: Settings): Server {
+  addBroker(broker: BrokerPlan): Server {
     const server = new Server(
       this.testbed,
       "broker",
       broker,
-      brokerSettings(this.testbed, broker, own),
+      brokerSettings(this.testbed, this.testbed.scenario, broker),
       this.format,
     );
     this.brokers.set(broker.id, server);
@@ -104,6 +113,11 @@ export class RealCluster {
   /** `placed` pins topics whose placement the scenario leaves to Kafka. */
   async bringUp(placed: Assignments): Promise<void> {
     const { cluster, written } = this.testbed.scenario;
+    if (cluster.quorum.mode === "kraft" && this.quorum.length > 1) {
+      // With a head start it usually wins the first election, which saves holding others.
+      await this.quorum[0].start();
+      await this.testbed.until(() => this.quorum[0].hasLogged(/Completed transition to/));
+    }
     for (const server of this.quorum) await server.start();
     if (cluster.quorum.mode === "zookeeper") {
       await this.testbed.until(() => this.quorum.every((server) => server.hasLogged(STARTED)));
@@ -123,7 +137,8 @@ export class RealCluster {
     }));
     await this.administer({ do: "create-topics", topics });
     await this.setQuotas();
-    await this.warmUp();
+    await Promise.all([this.warmUp(), this.mirror?.startTarget()]);
+    await this.mirror?.startCopying();
   }
 
   /** A quota is set on each client's `client.id`, and `*` is the default for every id. */
@@ -169,8 +184,8 @@ export class RealCluster {
         ? ["metadata-log", "__cluster_metadata-0"]
         : ["transaction-log", "version-2"];
     const logs = await Promise.all(
-      this.quorum.map(({ directory }) =>
-        this.observer.ask<StoreEntry[]>({ do: request, directory: `${directory}/${folder}` }),
+      this.quorum.map(({ disks }) =>
+        this.observer.ask<StoreEntry[]>({ do: request, directory: disks.find(folder) }),
       ),
     );
     const end = (log: StoreEntry[]) => log.at(-1)?.position ?? -1;
@@ -178,13 +193,16 @@ export class RealCluster {
   }
 
   private readonly format = async (server: Server): Promise<void> => {
-    if (this.testbed.scenario.cluster.quorum.mode !== "kraft") return;
+    if (this.testbed.scenario.cluster.quorum.mode === "kraft") await this.formatFor(CLUSTER_ID, server);
+  };
+
+  private async formatFor(clusterId: string, server: Server): Promise<void> {
     const version = oldestOf([this.metadataVersion, server.release]);
     await this.driverOn(server.release).ask({
       do: "format",
-      arguments: ["format", "-t", CLUSTER_ID, "-c", server.settingsFile, "--release-version", version],
+      arguments: ["format", "-t", clusterId, "-c", server.settingsFile, "--release-version", version],
     });
-  };
+  }
 
   private get newestRelease(): Release {
     const { releases } = this.testbed.scenario;
@@ -217,7 +235,7 @@ export class RealCluster {
     await this.administer({ do: "create-topics", topics: [{ ...topic, assignment: [], config: {} }] });
     const transactions = this.clients.some(({ plan }) => plan.transactionalId);
     const request = { do: "warm-up", topic: WARM_UP_TOPIC, transactions, config: this.testbed.bootstrap };
-    const subprocesses = new Set([this.observer, ...this.clients.map((client) => client.host)]);
+    const subprocesses = new Set([this.ownJava, ...this.clients.map((client) => client.host)]);
     for (const subprocess of subprocesses) await subprocess.ask(request);
     await this.administer({ do: "delete-topic", topic: WARM_UP_TOPIC });
     await this.testbed.until(async () => {
@@ -229,5 +247,7 @@ export class RealCluster {
     });
     // Followers of new partitions back off for a second when they fetch before their leader is ready.
     await this.testbed.sleep(1500);
+    // Without this, each run would have its pings or heartbeats in the same phase at time 0.
+    await this.testbed.sleep(Math.random() * HEARTBEAT_MS[this.testbed.scenario.cluster.quorum.mode]);
   }
 }

@@ -61,7 +61,12 @@ export class RealFaults {
       case "slow":
         return this.stack.begin(fault.do, targets, (process) => this.slow(process, fault));
       case "fail-disk":
-        throw new Error("it can't be played");
+        return this.stack.begin(fault.do, targets, (process) => {
+          const set = (isFailed: boolean) =>
+            this.inTurn(process, fault.do, () => process.disks?.setFailed(fault.disk, isFailed));
+          set(true);
+          return () => set(false);
+        });
     }
   }
 

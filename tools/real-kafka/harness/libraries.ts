@@ -8,10 +8,9 @@ import { CACHE, type Installation, run, SOURCES, VERSIONS } from "./installation
 /** The Java client of the scenario's release. */
 export const OWN_JAVA = "java";
 
-const JAVA_VERSIONS: Record<string, string> = {
-  "java-2.8": "2.8.2",
-  ...Object.fromEntries(Object.entries(VERSIONS).map(([release, version]) => [`java-${release}`, version])),
-};
+const JAVA_VERSIONS: Record<string, string> = Object.fromEntries(
+  Object.entries(VERSIONS).map(([release, version]) => [`java-${release}`, version]),
+);
 const KAFKAJS_VERSION = "2.2.4";
 /** The system's own Python is the one that sees the system's packages. */
 const PYTHON = "/usr/bin/python3";

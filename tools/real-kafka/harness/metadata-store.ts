@@ -115,7 +115,7 @@ export class MetadataStore {
         isr,
       });
     } else if (topic) {
-      const { partitions, adding_replicas, removing_replicas } = JSON.parse(data);
+      const { partitions, adding_replicas = {}, removing_replicas = {} } = JSON.parse(data);
       for (const [index, replicas] of Object.entries<number[]>(partitions)) {
         this.update(at, `${topic}-${index}`, {
           replicas,
@@ -192,7 +192,7 @@ export class MetadataStore {
 }
 
 export function nodeIdOf(name: string): number {
-  const [role, number] = name.split("-");
+  const [role, number] = name.replace(/.*\//, "").split("-");
   return Number(number) + (role === "controller" ? FIRST_CONTROLLER_ID : 0);
 }
 

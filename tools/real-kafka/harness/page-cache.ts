@@ -7,12 +7,14 @@ export class PageCache {
   private samples: { at: number; sizes: Map<string, number> }[] = [];
 
   constructor(
-    private readonly directory: string,
+    private readonly directories: string[],
     private readonly writebackMs: number,
   ) {}
 
   sample(): void {
-    const sizes = new Map(this.activeSegments().map((file) => [file, statSync(file).size]));
+    const sizes = new Map(
+      this.directories.flatMap(activeSegments).map((file) => [file, statSync(file).size]),
+    );
     this.samples.push({ at: Date.now(), sizes });
   }
 
@@ -24,23 +26,23 @@ export class PageCache {
 
   lose(): void {
     const written = this.samples.findLast(({ at }) => at <= Date.now() - this.writebackMs) ?? this.samples[0];
-    for (const file of this.activeSegments()) {
+    for (const file of this.directories.flatMap(activeSegments)) {
       truncateSync(file, Math.min(statSync(file).size, written?.sizes.get(file) ?? 0));
     }
     this.sync();
   }
+}
 
-  /** Kafka itself syncs rolled segments and the metadata log. */
-  private activeSegments(): string[] {
-    if (!existsSync(this.directory)) return [];
-    return readdirSync(this.directory)
-      .filter((name) => /-\d+$/.test(name) && !name.startsWith("__cluster_metadata"))
-      .flatMap((name) => {
-        const segments = readdirSync(join(this.directory, name)).filter((file) => file.endsWith(".log"));
-        return segments
-          .sort()
-          .slice(-1)
-          .map((file) => join(this.directory, name, file));
-      });
-  }
+/** Kafka itself syncs rolled segments and the metadata log. */
+function activeSegments(directory: string): string[] {
+  if (!existsSync(directory)) return [];
+  return readdirSync(directory)
+    .filter((name) => /-\d+$/.test(name) && !name.startsWith("__cluster_metadata"))
+    .flatMap((name) => {
+      const segments = readdirSync(join(directory, name)).filter((file) => file.endsWith(".log"));
+      return segments
+        .sort()
+        .slice(-1)
+        .map((file) => join(directory, name, file));
+    });
 }

@@ -45,6 +45,8 @@ export interface RunData {
   running: string[];
   /** By partition, then broker id. */
   logs: Record<string, Record<string, ReplicaLog>>;
+  /** What a mirror's target holds, by the name of the source's partition. */
+  copies?: Record<string, ReplicaLog>;
   highWatermarks: Record<string, number>;
   lastStableOffsets: Record<string, number>;
   /** Each partition's records in turn, from its leader or else its first replica. */

@@ -4,15 +4,16 @@ import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { type Assignments, RealCluster, testbedFor } from "./cluster.ts";
+import { releaseDisks } from "./disks.ts";
 import type { Installations } from "./installation.ts";
 import { MetadataStore, splitPartition, TRANSACTION_TOPIC } from "./metadata-store.ts";
 import { PAYLOAD_FILE, payload } from "./payload.ts";
 import { type ReplicaLog, RUN_DATA_FILE, type RunData, type StoredTransactionState } from "./run-data.ts";
-import type { RealScenario } from "./scenario.ts";
+import { type RealScenario, strikesDisks } from "./scenario.ts";
 import type { Testbed } from "./testbed.ts";
 import { Timeline } from "./timeline.ts";
 
-const BRING_UP_LIMIT_MS = 180_000;
+const BRING_UP_LIMIT_MS = 90_000;
 const FINAL_QUERIES_LIMIT_MS = 4000;
 
 const WHOLE_TREE = { recursive: true, force: true, maxRetries: 5 };
@@ -23,6 +24,7 @@ const openTestbeds = new Set<Testbed>();
 process.on("exit", () => {
   for (const testbed of openTestbeds) {
     testbed.tearDown();
+    releaseDisks(testbed.path("data"));
     rmSync(testbed.path("data"), WHOLE_TREE);
   }
 });
@@ -32,6 +34,7 @@ export class RealRun {
   private readonly testbed: Testbed;
 
   constructor(scenario: RealScenario, installations: Installations, directory: string) {
+    if (strikesDisks(scenario)) releaseDisks(directory);
     rmSync(directory, { recursive: true, force: true });
     mkdirSync(join(directory, "data"), { recursive: true });
     writeFileSync(join(directory, "data", PAYLOAD_FILE), PAYLOAD);
@@ -67,6 +70,8 @@ export class RealRun {
   private async collect(cluster: RealCluster): Promise<RunData> {
     const { testbed, brokers, clientStarts } = cluster;
     const end = Date.now();
+    cluster.mirror?.worker.pause();
+    const copies = await cluster.mirror?.copies(cluster.observer);
     const store = await cluster.storeEntries();
     const topics = testbed.scenario.cluster.topics.map(({ name }) => name);
     const partitionsOf = (...names: string[]) =>
@@ -91,13 +96,13 @@ export class RealRun {
     for (const [name, { replicas }] of partitions) {
       logs[name] = {};
       for (const id of replicas) {
-        const directory = join(testbed.path("data", `broker-${id}`), name);
+        const directory = brokers.get(id)?.disks.find(name);
         logs[name][id] = await cluster.observer.ask<ReplicaLog>({ do: "partition-log", directory });
       }
     }
     const transactionStates = await Promise.all(
       partitionsOf(TRANSACTION_TOPIC).map(([name, { leader, replicas }]) => {
-        const directory = testbed.path("data", `broker-${leader ?? replicas[0]}`, name);
+        const directory = brokers.get(leader ?? replicas[0])?.disks.find(name);
         return cluster.observer.ask<StoredTransactionState[]>({ do: "transaction-states", directory });
       }),
     );
@@ -110,6 +115,7 @@ export class RealRun {
       store,
       running,
       logs,
+      copies,
       highWatermarks: highWatermarks ?? {},
       lastStableOffsets: lastStableOffsets ?? {},
       transactionStates: transactionStates.flat(),
@@ -123,6 +129,7 @@ export class RealRun {
 async function tearDownInBackground(testbed: Testbed): Promise<void> {
   testbed.killProcesses();
   await testbed.network.destroyInBackground();
+  if (strikesDisks(testbed.scenario)) releaseDisks(testbed.path("data"));
   await rm(testbed.path("data"), WHOLE_TREE);
   openTestbeds.delete(testbed);
 }

@@ -5,11 +5,10 @@ import { basename } from "node:path";
 import { parse } from "jsonc-parser";
 import { type Release, releases } from "../../../sim/protocol/versions/index.ts";
 import { planScenario, readScenario } from "../../../sim/scenario/index.ts";
-import type { Action } from "../../../sim/scenario/plan/actions.ts";
-import { type ClusterPlan, writersIn } from "../../../sim/scenario/plan/cluster-plan.ts";
+import type { ClusterPlan, MirrorPlan } from "../../../sim/scenario/plan/cluster-plan.ts";
 import type { Plan } from "../../../sim/scenario/plan/plan.ts";
 import { VERSIONS } from "./installation.ts";
-import { isJava, LIBRARIES, OWN_JAVA } from "./libraries.ts";
+import { OWN_JAVA } from "./libraries.ts";
 
 export type Settings = Record<string, string | number | boolean>;
 
@@ -43,30 +42,36 @@ export interface Written {
   })[];
   groups?: (WrittenGroup & { name: string })[];
   quotas?: { client: string; producer_byte_rate?: number; consumer_byte_rate?: number }[];
+  clusters?: (Written & { link?: object })[];
+  mirrors?: { name: string; start?: unknown; consumer?: Configured; producer?: Configured }[];
   timeline?: (Configured & { at: string | number })[];
 }
 
-export interface RealScenario {
+/** One cluster, as planned and as written. */
+export interface Site {
+  cluster: ClusterPlan;
+  written: Written;
+}
+
+/** A mirror from the scenario's own cluster to a second one. */
+export interface Mirroring {
+  name: string;
+  plan: MirrorPlan;
+  target: Site;
+}
+
+/** Its own `cluster` leaves out the mirror's group, which no driver runs. */
+export interface RealScenario extends Site {
   name: string;
   /** A scenario that led to a correction is not held out again by being recorded again. */
   use: "held-out" | "correction";
-  written: Written;
   plan: Plan;
-  cluster: ClusterPlan;
+  mirroring: Mirroring | null;
   /** Every release that a client or a server runs at some time, the oldest first. */
   releases: Release[];
   /** Every `client` that it has. */
   libraries: string[];
 }
-
-/** A scenario writes this feature level as a setting, which a real server would ignore. */
-const ELIGIBLE_LEADERS = "eligible.leader.replicas.version";
-
-const PLAYABLE = new Set([
-  ...["kill", "stop", "power-off", "start", "pause", "cut", "heal", "slow", "rolling-restart"],
-  ...["produce", "set-rate", "add-consumer", "seek"],
-  ...["add-broker", "add-partitions", "reassign", "elect", "set-config", "set-metadata-version"],
-]);
 
 export function loadRealScenario(file: string): RealScenario {
   const text = readFileSync(file, "utf8");
@@ -77,7 +82,13 @@ export function loadRealScenario(file: string): RealScenario {
 export function realScenarioOf(name: string, text: string): RealScenario {
   const plan = planScenario(readScenario(text, name));
   const written: Written = parse(text, [], { allowTrailingComma: true });
-  const [cluster] = plan.clusters;
+  const [main, second] = plan.clusters;
+  const cluster = { ...main, groups: main.groups.filter(({ mirror }) => !mirror) };
+  const [mirroring = null] = main.groups.flatMap(({ name, mirror }) =>
+    mirror && written.clusters
+      ? { name, plan: mirror, target: { cluster: second, written: written.clusters[0] } }
+      : [],
+  );
   const used = [
     cluster.release,
     ...cluster.brokers.map(({ release }) => release),
@@ -85,7 +96,11 @@ export function realScenarioOf(name: string, text: string): RealScenario {
       action.do === "add-broker" ? action.broker.release : "release" in action && action.release,
     ),
   ];
-  const clients = [...(written.producers ?? []), ...(written.groups ?? [])];
+  const clients = [
+    ...(written.producers ?? []),
+    ...(written.groups ?? []),
+    ...(written.clusters?.[0].groups ?? []),
+  ];
   const libraries = [...new Set(clients.map(({ client = OWN_JAVA }) => client))];
   return {
     name,
@@ -93,6 +108,7 @@ export function realScenarioOf(name: string, text: string): RealScenario {
     written,
     plan,
     cluster,
+    mirroring,
     releases: releases.filter((release) => used.includes(release)),
     libraries,
   };
@@ -102,57 +118,17 @@ export function realScenarioOf(name: string, text: string): RealScenario {
 export const versionsOf = (scenario: RealScenario): string =>
   scenario.releases.map((release) => VERSIONS[release]).join(" and ");
 
-/** What the scenario asks for that the harness can't do to a real cluster. */
-export function unplayableParts({
-  written,
-  plan,
-  cluster,
-  releases: used,
-  libraries,
-}: RealScenario): string[] {
-  const brokers = Array.isArray(written.brokers) ? written.brokers : [];
-  const powerCut = plan.timeline.some((action) => action.do === "power-off");
-  const parts = [
-    ...used.map(
-      (release) => !VERSIONS[release] && `Kafka ${release} (it runs ${Object.keys(VERSIONS).join(", ")})`,
-    ),
-    ...libraries.map(
-      (library) => !LIBRARIES.includes(library) && `the client ${library} (it runs ${LIBRARIES.join(", ")})`,
-    ),
-    written.producers?.some(({ client, partitioner }) => partitioner && !isJava(client)) &&
-      "partitioner, other than with a Java client",
-    !libraries.every(isJava) &&
-      plan.timeline.some((action) => action.do === "seek") &&
-      "seek, other than with Java clients",
-    cluster.producers.some(
-      ({ transaction }, index) => transaction && !isJava(written.producers?.[index].client),
-    ) && "transactions, other than with a Java client",
-    written.groups?.some(({ client, writesTo }) => writesTo && !isJava(client)) &&
-      "writesTo, other than with a Java client",
-    written.producers?.some(({ instances = 1 }) => instances > 1) && "instances",
-    cluster.existing.size > 0 && "existing data",
-    plan.clusters.length > 1 && "several clusters",
-    written.network && "network latency, jitter, loss or bandwidth for the whole cluster",
-    Object.keys(written.disk ?? {}).some((key) => key !== "writeback") &&
-      "disk settings other than writeback",
-    brokers.some((broker) => broker.network || broker.disk) && "a broker's own network or disk",
-    writersIn(cluster).some((producer) => producer.recordSize < 8) && "records under 8 bytes",
-    ["gc", "canary", "startup", "machine"].find((field) => field in written),
-    brokers.some((broker) => broker.gc) && "gc",
-    /"log\.dirs"/.test(JSON.stringify(written)) && "log.dirs",
-    powerCut && /"(log\.)?flush\./.test(JSON.stringify(written)) && "power-off together with flush settings",
-    JSON.stringify(written).includes(ELIGIBLE_LEADERS) && ELIGIBLE_LEADERS,
-    cluster.quorum.mode === "zookeeper" &&
-      plan.timeline.some((action) => action.do === "set-metadata-version") &&
-      "set-metadata-version under ZooKeeper",
-    ...plan.timeline.map(unplayableAction),
-  ];
-  return [...new Set(parts.filter((part) => typeof part === "string"))];
-}
+export const failsDisks = ({ timeline }: Plan) => timeline.some((action) => action.do === "fail-disk");
+export const limitsDisks = ({ brokers }: ClusterPlan) =>
+  brokers.some(({ disk }) => Number.isFinite(disk.capacityBytes));
 
-function unplayableAction(action: Action): string | false {
-  if (!PLAYABLE.has(action.do)) return `the action ${action.do}`;
-  if (action.do !== "slow") return false;
-  const changes = [...Object.keys(action.network), ...Object.keys(action.disk)];
-  return changes.some((key) => key !== "bytesPerSecond") && "slow, other than bandwidth and processingTime";
-}
+/** Whether a disk can fail or fill up. */
+export const strikesDisks = ({ plan, cluster }: RealScenario): boolean =>
+  failsDisks(plan) || limitsDisks(cluster);
+
+export const compactedTopics = ({ topics, brokerConfig }: ClusterPlan): string[] =>
+  topics
+    .filter(({ config }) =>
+      (config["cleanup.policy"] ?? brokerConfig["log.cleanup.policy"]).includes("compact"),
+    )
+    .map(({ name }) => name);

@@ -1,9 +1,10 @@
-// A broker, a KRaft controller, both in one process, or a ZooKeeper node, under a supervisor.
+// A broker, a KRaft controller, both in one process, or a ZooKeeper node or a mirror, under a supervisor.
 
-import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import type { Release } from "../../../sim/protocol/versions/index.ts";
 import type { NodePlan } from "../../../sim/scenario/plan/cluster-plan.ts";
+import { Disks } from "./disks.ts";
 import type { Role } from "./installation.ts";
 import { PageCache } from "./page-cache.ts";
 import type { Settings } from "./scenario.ts";
@@ -11,13 +12,16 @@ import type { Subprocess } from "./subprocess.ts";
 import type { Process, Testbed } from "./testbed.ts";
 
 /** The line that ends a server's start-up. */
-export const STARTED = /\] started$|Kafka Server started|Peer state changed: \w+ - broadcast/m;
+export const STARTED = /\],? started$|Kafka Server started|Peer state changed: \w+ - broadcast/m;
 export const SUPERVISOR_DELAY_MS = 1000;
+
+/** Readies an empty data directory. */
+export type Format = (server: Server) => unknown;
 
 export class Server implements Process {
   readonly name: string;
   readonly rack: string | null;
-  readonly directory: string;
+  readonly disks: Disks;
   readonly pageCache: PageCache;
   release: Release;
   private subprocess: Subprocess | null = null;
@@ -28,14 +32,14 @@ export class Server implements Process {
     readonly role: Role,
     node: NodePlan & { release?: Release },
     settings: Settings,
-    /** Readies an empty data directory. */
-    private readonly format: (server: Server) => unknown,
+    private readonly format: Format,
   ) {
     this.name = node.name;
     this.rack = node.rack;
     this.release = node.release ?? testbed.scenario.cluster.release;
-    this.directory = testbed.path("data", node.name);
-    this.pageCache = new PageCache(this.directory, testbed.scenario.plan.disk.writebackUs / 1000);
+    this.disks = new Disks(testbed.path("data", node.name), node);
+    this.pageCache = new PageCache(this.disks.directories, testbed.scenario.plan.disk.writebackUs / 1000);
+    mkdirSync(dirname(this.settingsFile), { recursive: true });
     writeFileSync(
       this.settingsFile,
       Object.entries(settings)
@@ -57,7 +61,7 @@ export class Server implements Process {
   }
 
   write(file: string, text: string): void {
-    writeFileSync(join(this.directory, file), text);
+    writeFileSync(join(this.disks.directories[0], file), text);
   }
 
   async start(wipe = false, release?: Release | null): Promise<void> {
@@ -66,9 +70,9 @@ export class Server implements Process {
     this.wanted = true;
     await this.subprocess?.exited;
     await this.testbed.network.plugIn(this.name);
-    if (wipe) rmSync(this.directory, { recursive: true });
-    if (!existsSync(this.directory)) {
-      mkdirSync(this.directory, { recursive: true });
+    if (wipe) this.disks.wipe();
+    if (!this.disks.exist) {
+      await this.disks.create();
       await this.format(this);
     }
     this.launch();

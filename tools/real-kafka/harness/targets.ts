@@ -1,4 +1,5 @@
 import type { Targets } from "../../../sim/scenario/plan/actions.ts";
+import { MAIN_CLUSTER } from "../../../sim/scenario/schema/selectors.ts";
 import type { RealCluster } from "./cluster.ts";
 import { TRANSACTION_TOPIC } from "./metadata-store.ts";
 import type { Process } from "./testbed.ts";
@@ -23,9 +24,18 @@ async function resolveOne(cluster: RealCluster, target: string): Promise<Process
       return cluster.quorum;
     case "clients":
       return cluster.clients;
+    case "site": {
+      const { scenario } = cluster.testbed;
+      const clients = cluster.clients.filter(({ plan }) => plan.site === scenario);
+      const main = new Set<Process>([...cluster.brokers.values(), ...cluster.quorum, ...clients]);
+      if (cluster.mirror && scenario.mirroring?.plan.site === "") main.add(cluster.mirror.worker);
+      return cluster.processes.filter((process) => main.has(process) === (argument === MAIN_CLUSTER));
+    }
     case "rack":
       return cluster.processes.filter(({ rack }) => rack === argument);
     case "group":
+      if (cluster.mirror && argument === cluster.testbed.scenario.mirroring?.name)
+        return [cluster.mirror.worker];
       return cluster.clients.filter(({ plan }) => plan.group === argument);
     case "controller":
       return named((await cluster.store()).controller);

@@ -4,11 +4,12 @@ import { setMaxListeners } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Release } from "../../../sim/protocol/versions/index.ts";
-import type { Installation, Installations, Role } from "./installation.ts";
+import type { Disks } from "./disks.ts";
+import { borrowsTools, type Installation, type Installations, type Role } from "./installation.ts";
 import { driverCommand, OWN_JAVA } from "./libraries.ts";
 import { Network } from "./network.ts";
 import type { Note } from "./run-data.ts";
-import type { RealScenario } from "./scenario.ts";
+import type { RealScenario, Site } from "./scenario.ts";
 import { Subprocess, TIMED_PRIORITY, WARMING_PRIORITY } from "./subprocess.ts";
 
 export const BROKER_PORT = 9092;
@@ -37,9 +38,11 @@ export class Testbed {
   }
 
   get bootstrap(): { "bootstrap.servers": string } {
-    const addresses = this.scenario.cluster.brokers.map(
-      ({ name }) => `${this.network.address(name)}:${BROKER_PORT}`,
-    );
+    return this.bootstrapOf(this.scenario);
+  }
+
+  bootstrapOf({ cluster }: Site): { "bootstrap.servers": string } {
+    const addresses = cluster.brokers.map(({ name }) => `${this.network.address(name)}:${BROKER_PORT}`);
     return { "bootstrap.servers": addresses.join(",") };
   }
 
@@ -49,8 +52,10 @@ export class Testbed {
 
   /** Starts a driver that runs the clients of one library. */
   launchLibrary(library: string, host: string): Subprocess {
-    if (library === OWN_JAVA) return this.launch("driver", host);
-    return this.spawn(host, driverCommand(library, this.installation(this.scenario.cluster.release)));
+    const { release } = this.scenario.cluster;
+    if (library === OWN_JAVA && !borrowsTools(release)) return this.launch("driver", host);
+    const named = library === OWN_JAVA ? `java-${release}` : library;
+    return this.spawn(host, driverCommand(named, this.installation(release)));
   }
 
   private installation(release: Release): Installation {
@@ -117,6 +122,8 @@ export interface Process {
   pause(): (() => void) | undefined;
   /** Settles when the present process has ended. */
   exited(): Promise<unknown>;
+  /** Only a server has them. */
+  readonly disks?: Pick<Disks, "setFailed">;
   /** Only a consumer has one. Null is the scenario's own. */
   setProcessingTime?(us: number | null): Promise<void>;
 }

@@ -10,6 +10,8 @@ import type { Process } from "./testbed.ts";
 
 /** A run with a step later than this did not play its scenario, and is thrown away. */
 const LATE_MS = 500;
+/** Each run plays its steps a little late, as the seeds do, so that no fault always meets a record that falls due. */
+const MOST_LATENESS_US = 45_000;
 
 interface Sides {
   targets: Process[];
@@ -52,13 +54,14 @@ export class Timeline {
   /** Finding a target can take a while, so all steps of one moment find theirs first, and are then played together. */
   private async playSteps(actions: Action[]): Promise<void> {
     const all = stepsOf(actions);
+    const latenessUs = Math.random() * MOST_LATENESS_US;
     for (const atUs of new Set(all.map((step) => step.atUs))) {
       const steps = all.filter((step) => step.atUs === atUs);
-      await this.until(atUs);
+      await this.until(atUs + latenessUs);
       const sides = await Promise.all(
         steps.map(({ index, isEnd }) => (isEnd ? null : this.sidesOf(actions[index]))),
       );
-      this.asOf(atUs, () => {
+      this.asOf(atUs + latenessUs, () => {
         for (const [place, step] of steps.entries()) this.playStep(step, actions[step.index], sides[place]);
       });
     }

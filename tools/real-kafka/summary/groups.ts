@@ -93,7 +93,9 @@ export function groupEvents(group: string, run: RunLogs, brokerLog: LogLine[]): 
 
 /** A generation has reached Stable once any member holds its assignment. A restarted static member may reuse one. */
 function classicRebalances(group: string, journal: JournalLine[], brokerLog: LogLine[]): RecordedEvent[] {
-  const started = brokerLog.filter(({ text }) => text.includes(`Preparing to rebalance group ${group} `));
+  const started = brokerLog.filter(({ text }) =>
+    ["rebalance", "restabilize"].some((verb) => text.includes(`Preparing to ${verb} group ${group} `)),
+  );
   const assigned = journal.filter(({ kind }) => kind === "assigned");
   const stabilized = brokerLog.filter(({ text }) => text.includes(`Stabilized group ${group} generation `));
   // Only the Java client tells its generation. For the others it is the last one that a coordinator logged.
@@ -139,7 +141,7 @@ export function membersOf(group: string, run: RunLogs): string[] {
   return [...new Set(journalOf(group, run).map(({ node }) => node))];
 }
 
-function journalOf(group: string, run: RunLogs): JournalLine[] {
+export function journalOf(group: string, run: RunLogs): JournalLine[] {
   return run.journal.filter(({ node }) => node.replace(/-\d+$/, "") === group && node !== group);
 }
 

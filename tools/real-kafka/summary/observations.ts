@@ -17,6 +17,8 @@ export interface SentRecord {
   /** The producer's life and the record's number in it. */
   id: string;
   partition: string;
+  /** Only the Java driver notes it, as a hash. */
+  key?: string;
   sentMs: number;
   /** Infinity while it is pending. */
   answeredMs: number;
@@ -29,6 +31,7 @@ export interface SentRecord {
 export interface FinalLog {
   start: number;
   highWatermark: number | null;
+  isCompacted?: boolean;
   sizeBytes?: number;
   batches?: number;
   /** The offset after the last marker, if there is one. */

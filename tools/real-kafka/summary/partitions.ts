@@ -33,7 +33,9 @@ function eventsOf(change: Change, run: RunLogs): Omit<RecordedEvent, "atMs">[] {
 export function truncations(broker: string, run: RunLogs): RecordedEvent[] {
   return run.log(broker).flatMap(({ atMs, text }) => {
     const [, partition = "", offset] =
-      /UnifiedLog partition=(\S+), .* Truncating to offset (\d+)/.exec(text) ?? [];
+      /Log partition=(\S+), .* Truncating to offset (\d+)/.exec(text) ??
+      /Truncating log (\S+) to offset (\d+)/.exec(text) ??
+      [];
     return partition in run.data.logs
       ? [{ atMs, type: "log-truncated", partition, node: broker, offset: Number(offset) }]
       : [];
@@ -91,7 +93,7 @@ export function partitionReport(
   };
 }
 
-function entriesOf({
+export function entriesOf({
   records,
   transactional,
 }: Pick<ReplicaLog, "records" | "transactional">): FinalLog["entries"] {

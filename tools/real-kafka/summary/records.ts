@@ -31,12 +31,13 @@ export function sentRecords(run: RunLogs): SentRecord[] {
     .filter(({ kind }) => kind === "sent")
     .map((line): SentRecord => {
       const { node, life, fields } = line;
-      const [number, partition = "", offeredUs] = fields;
+      const [number, partition = "", offeredUs, key] = fields;
       const id = `${life} ${number}`;
       const sent = {
         producer: node,
         id,
         partition: placed.get(id) ?? partition,
+        key,
         sentMs: run.since(Number(offeredUs) / 1000),
         offset: -1,
         error: null,
@@ -69,12 +70,15 @@ export function countRecords(
     aborted: abortedRecords(records, logs).size,
   };
   const written = new Set<string>();
-  for (const { entries, highWatermark } of logs.values()) {
+  /** In compacted logs, the last offset of each partition's keys. */
+  const latestOfKey = new Map<string, number>();
+  for (const { entries, highWatermark, isCompacted } of logs.values()) {
     const latest = new Map<number, number>();
     for (const entry of entries) {
       const { offset, life, number, marked } = entry;
       const record = byId.get(`${life} ${number}`);
       if (!record || marked === "aborted") continue;
+      if (isCompacted) latestOfKey.set(`${record.partition} ${record.key}`, offset);
       if (written.has(record.id)) {
         harm.duplicated++;
         continue;
@@ -86,11 +90,12 @@ export function countRecords(
       if (record.fate === "acked" && highWatermark !== null && offset >= highWatermark) harm.atRisk++;
     }
   }
-  for (const { id, fate, offset, partition, transaction } of records) {
+  for (const { id, fate, offset, partition, key, transaction } of records) {
     counts[fate]++;
     const expired = offset >= 0 && offset < (logs.get(partition)?.start ?? 0);
+    const replaced = offset < (latestOfKey.get(`${partition} ${key}`) ?? -1);
     const isPromised = fate === "acked" && (!transaction || transaction.outcome === "committed");
-    if (isPromised && !written.has(id) && !expired) harm.lost++;
+    if (isPromised && !written.has(id) && !expired && !replaced) harm.lost++;
   }
   return { ...counts, ...harm };
 }

@@ -51,7 +51,8 @@ export class RunLogs {
 
   /** What a client's library logged, wherever it ran. */
   clientLog(name: string): LogLine[] {
-    const own = new RegExp(`clientId=${name}[\\],]`);
+    // Before 1.0, only the name of its thread tells which producer wrote a line.
+    const own = new RegExp(`(clientId=|network-thread \\| )${name}[\\],]`);
     return [...this.log(name), ...this.log("observer")].filter(({ text }) => own.test(text));
   }
 

@@ -2,14 +2,16 @@
 
 import { writersIn } from "../../../sim/scenario/plan/cluster-plan.ts";
 import { OWN_JAVA, versionOf } from "../harness/libraries.ts";
-import { MetadataStore } from "../harness/metadata-store.ts";
-import { type RealScenario, versionsOf } from "../harness/scenario.ts";
+import { MetadataStore, splitPartition } from "../harness/metadata-store.ts";
+import { compactedTopics, type RealScenario, versionsOf } from "../harness/scenario.ts";
 import { STARTED } from "../harness/server.ts";
 import type { RecordedRun, Recording } from "../recording.ts";
 import { groupEvents, groupReport, membersOf } from "./groups.ts";
+import { mirrorReport } from "./mirror.ts";
 import { finalLog, partitionReport, storeEvents, truncations } from "./partitions.ts";
 import { countRecords, producerReport, sentRecords } from "./records.ts";
 import { RunLogs } from "./run-logs.ts";
+import { storageEvents } from "./storage.ts";
 import { throttledMs } from "./throttles.ts";
 import { transactionEvents } from "./transactions.ts";
 
@@ -31,7 +33,7 @@ export function summarise(scenario: RealScenario, directories: string[]): Record
   };
 }
 
-function summariseRun({ cluster }: RealScenario, run: RunLogs): RecordedRun {
+function summariseRun({ cluster, mirroring }: RealScenario, run: RunLogs): RecordedRun {
   const { data } = run;
   const store = new MetadataStore(data.store);
   const brokers = [...new Set(data.notes.map(({ node }) => node))].filter((node) =>
@@ -40,7 +42,7 @@ function summariseRun({ cluster }: RealScenario, run: RunLogs): RecordedRun {
   const brokerLog = brokers.flatMap((broker) => run.log(broker)).sort((a, b) => a.atMs - b.atMs);
   const events = [
     ...storeEvents(store, run),
-    ...brokers.flatMap((broker) => truncations(broker, run)),
+    ...brokers.flatMap((broker) => [...truncations(broker, run), ...storageEvents(broker, run)]),
     ...cluster.groups.flatMap(({ name }) => groupEvents(name, run, brokerLog)),
     ...transactionEvents(run, brokerLog),
   ]
@@ -51,7 +53,8 @@ function summariseRun({ cluster }: RealScenario, run: RunLogs): RecordedRun {
     .filter(([name]) => name in data.logs)
     .map(([name, state]) => ({ name, state, log: finalLog(name, state, run) }))
     .sort((a, b) => a.name.localeCompare(b.name, "en", { numeric: true }));
-  const logs = new Map(partitions.map(({ name, log }) => [name, log]));
+  const isCompacted = (name: string) => compactedTopics(cluster).includes(splitPartition(name).topic);
+  const logs = new Map(partitions.map(({ name, log }) => [name, { ...log, isCompacted: isCompacted(name) }]));
   const records = sentRecords(run);
   return {
     wallMs: data.finished - data.began,
@@ -70,6 +73,7 @@ function summariseRun({ cluster }: RealScenario, run: RunLogs): RecordedRun {
       throttledMs: throttledMs(`Fetch-:${group.name}-0`, brokerLog, run.endMs),
     })),
     partitions: byName(partitions, ({ name, state, log }) => partitionReport(name, state, log, events, run)),
+    ...(mirroring && { mirrors: { [mirroring.name]: mirrorReport(mirroring, records, run) } }),
     events,
   };
 }
