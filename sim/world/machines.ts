@@ -19,6 +19,17 @@ export interface MachineProfile {
 
 /** docs/scenarios.md says where the figures come from. */
 export const machines = {
+  server: {
+    brokerStartupUs: 1.7 * SECOND,
+    controllerStartupUs: 2 * SECOND,
+    zooKeeperStartupUs: 0.7 * SECOND,
+    clientStartupUs: SECOND / 2,
+    networkUs: 35,
+    networkUsPerByte: 0.0005,
+    handlerUs: 160,
+    handlerUsPerByte: 0.001,
+    handoverFactor: 1,
+  },
   "two-cores": {
     brokerStartupUs: 2.2 * SECOND,
     controllerStartupUs: 2 * SECOND,
@@ -34,4 +45,4 @@ export const machines = {
 
 export type MachineName = keyof typeof machines;
 
-export const DEFAULT_MACHINE: MachineName = "two-cores";
+export const DEFAULT_MACHINE: MachineName = "server";

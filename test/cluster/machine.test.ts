@@ -13,7 +13,7 @@ const latencyMs = ({ report }) => report.producers.p.latencyMs.p50;
 
 it("gives the same run whether or not the default profile is named", () => {
   const fields = fault("stop", "broker-0");
-  const named = run({ ...base, ...fields, machine: { profile: "two-cores" } });
+  const named = run({ ...base, ...fields, machine: { profile: "server" } });
   expect(named.events).toEqual(run({ ...base, ...fields }).events);
 });
 

@@ -286,7 +286,7 @@ export const scenarioSchema = field.fields({
   ),
   disk: optional(field.brokerDisk),
   machine: optional(machine, "How long programs take to start, and over their own work"),
-  startup: optional(field.time, "How long a broker takes to start, log recovery aside; 2.2s by default"),
+  startup: optional(field.time, "How long a broker takes to start, log recovery aside; 1.7s by default"),
   gc: optional(field.gc),
   canary: optional(canary, "Writes to and reads from every broker, and reports availability"),
   clusters: withDefault(
