@@ -21,6 +21,8 @@ const layersIn = {
     ["cluster"],
     ["study"],
     ["lesson"],
+    ["exercise"],
+    ["course"],
     ["index.ts"],
   ],
   "sim/scenario": [["schema"], ["plan"], ["read"], ["index.ts"]],
@@ -48,8 +50,8 @@ const layersIn = {
 const publicImportsOf = {
   sim: /^package\.json$/,
   common: /^sim\/index\.ts$/,
-  viz: /^(package\.json|sim\/index\.ts|(common|scenarios|lessons|examples)\/.*)$/,
-  cli: /^(package\.json|sim\/index\.ts|(common|scenarios|lessons)\/.*|viz\/(\w+\/report-file\.tsx|share\/supplied\.ts))$/,
+  viz: /^(package\.json|sim\/index\.ts|(common|scenarios|lessons|exercises|examples)\/.*)$/,
+  cli: /^(package\.json|sim\/index\.ts|(common|scenarios|lessons|exercises)\/.*|viz\/(\w+\/report-file\.tsx|share\/(supplied|link)\.ts))$/,
 };
 
 /** Their results differ between runs, machines or JavaScript engines, or they exist only in Node. */

@@ -5,4 +5,4 @@ export { readLesson } from "./read.ts";
 export type { Challenge, Lesson, Panel, Step } from "./schema.ts";
 export { type Phrase, phrasesOf } from "./text.ts";
 export { verifyLesson } from "./verify.ts";
-export { type Blanks, type Word, type Words, wordIn } from "./words.ts";
+export { type Blanks, type Language, WORDS, type Word, type Words, wordIn } from "./words.ts";

@@ -5,18 +5,19 @@ import { fields, listOf, name, time } from "../scenario/schema/fields.ts";
 import { quote, suggest } from "../scenario/schema/problems.ts";
 import type { Scenario } from "../scenario/schema/scenario.ts";
 import { converted, optional, withDefault } from "../scenario/schema/zod-helpers.ts";
+import { languageFields } from "./language.ts";
 
 const MAX_STEPS = 100;
 const MAX_ITEMS = 50;
 
-const text = z
+export const text = z
   .string()
   .check(
     z.regex(/\S/, "Write something here."),
     z.maxLength(2000, "Too long: the limit is 2,000 characters. Split it over several steps."),
   );
-const scalar = z.union([z.string(), z.number(), z.boolean()]);
-const named = <Value extends z.ZodMiniType>(value: Value) =>
+export const scalar = z.union([z.string(), z.number(), z.boolean()]);
+export const named = <Value extends z.ZodMiniType>(value: Value) =>
   z
     .record(z.string(), value)
     .check(z.refine((all) => Object.keys(all).length <= MAX_ITEMS, `Too many: the limit is ${MAX_ITEMS}.`));
@@ -34,13 +35,13 @@ const part = z.string().check(
       `The stage has no part ${quote(input)}. ${suggest(String(input), [...PARTS, "node:NAME"])}`,
   }),
 );
-const parts = withDefault(listOf(part, "parts", MAX_ITEMS), []);
+export const parts = withDefault(listOf(part, "parts", MAX_ITEMS), []);
 
-const assignmentOf = ([setting, value]: [string, unknown]) =>
+export const assignmentOf = ([setting, value]: [string, unknown]) =>
   `${setting}=${typeof value === "string" ? value : JSON.stringify(value)}`;
 
 /** The settings become a list of `NAME=VALUE`, as `--set` takes them. */
-const settings = converted(named(z.unknown()), (given) => Object.entries(given).map(assignmentOf));
+export const settings = converted(named(z.unknown()), (given) => Object.entries(given).map(assignmentOf));
 
 const moment = z.union([
   z.enum(["start", "end"]),
@@ -67,7 +68,7 @@ const expected = z.union([
   ),
 ]);
 
-const view = {
+export const view = {
   point: parts,
   show: parts,
   panel: optional(z.enum(["logs", "commits", "keys", "bars", "lag", "znodes", "segments"])),
@@ -123,6 +124,7 @@ export const lessonSchema = fields({
   version: z.literal(1, 'This release of Highwater reads lesson format version 1. Write "version": 1.'),
   title: name,
   summary: optional(text),
+  ...languageFields,
   scenario: converted(z.record(z.string(), z.unknown()), (given) => given as Scenario),
   hide: parts,
   steps: listOf(step, "steps", MAX_STEPS, 1),

@@ -34,7 +34,7 @@ export function verifyLesson(text: string, fileName: string): Lesson {
   });
 }
 
-export function record({ scenario }: Lesson, settings: string[]): Replay {
+export function record({ scenario }: Pick<Lesson, "scenario">, settings: string[]): Replay {
   return Replay.of(new Recorder(planScenario(applySettings(scenario, settings))).finish());
 }
 

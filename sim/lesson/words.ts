@@ -59,6 +59,28 @@ export const WORDS = {
   solvedAfterSolution: "Solved after seeing the solution.",
   refused: "Kafka refuses these settings.",
 
+  // An exercise.
+  exercise: "Exercise",
+  exercises: "Exercises",
+  studentId: "Your student id",
+  studentName: "Your name",
+  idExplained: "The numbers in your task follow from your id, so type it as your teacher has it.",
+  begin: "Begin",
+  change: "Change",
+  settings: "Settings",
+  allowedRange: "From {min} to {max}",
+  allowedSteps: "From {min} to {max}, in steps of {step}",
+  workloadGoal: "All records get through, and all faults happen",
+  cannotTell: "Cannot tell",
+  whatHappened: "What happened",
+  handIn: "Hand in",
+  handInExplained: "Nothing is sent from this page. Give your teacher the file or the link.",
+  handInUnsolved: "These settings have not met every goal.",
+  saveFile: "Save the file",
+  handInLink: "Or copy the link",
+  exerciseLink: "Link to this exercise. It holds no solution, and none of your work",
+  viewingSubmission: "This is work that was handed in. Nothing that you change here is kept.",
+
   // The panels under the stage.
   readsNext: "{group} reads next",
   committed: "{group} committed",
@@ -80,6 +102,12 @@ export const WORDS = {
 export type Word = keyof typeof WORDS;
 export type Words = Partial<Record<Word, string>>;
 export type Blanks = Record<string, string | number>;
+
+export interface Language {
+  /** A tag such as "de" or "pt-BR". */
+  lang?: string;
+  words?: Words;
+}
 
 export const BLANK = /\{(\w+)\}/g;
 
