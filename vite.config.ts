@@ -2,6 +2,7 @@ import { build, defineConfig, type Plugin, type Rolldown, type UserConfig } from
 import { viteSingleFile } from "vite-plugin-singlefile";
 import { withoutHelpTexts } from "./tools/build/help-texts.ts";
 import { workerInSameBuild } from "./tools/build/shared-worker-code.ts";
+import { withoutSolutions } from "./tools/build/student-copies.ts";
 
 // The page imports the library for its replay reader alone. The engine belongs in the worker.
 const treeshake = { moduleSideEffects: (id: string) => !/\/sim\/.*\.ts$/.test(id) };
@@ -26,7 +27,7 @@ const withOneFilePage: Plugin = {
 /** A static site that works under any path. */
 const site: UserConfig = {
   base: "./",
-  plugins: [withOneFilePage, workerInSameBuild(), withoutHelpTexts()],
+  plugins: [withOneFilePage, workerInSameBuild(), withoutHelpTexts(), withoutSolutions()],
   resolve: { alias: [csvInBrowser] },
   build: {
     outDir: "dist/page",
@@ -38,7 +39,7 @@ const site: UserConfig = {
 
 /** The one file that `view` and `run --html` fill in. A page opened from a file cannot load a worker from another. */
 const single: UserConfig = {
-  plugins: [viteSingleFile()],
+  plugins: [viteSingleFile(), withoutSolutions()],
   resolve: { alias: [csvInBrowser, { find: /\?worker$/, replacement: "?worker&inline" }] },
   build: { outDir: "dist/single", rolldownOptions: { treeshake } },
   worker: { rolldownOptions: { treeshake, output: { codeSplitting: false } } },

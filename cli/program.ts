@@ -179,6 +179,36 @@ program
   .argument("<file...>", "a path, or - for standard input")
   .action(async (paths) => (await import("./commands/lesson.ts")).lessonCommand(paths));
 
+const exerciseHelp = "a path, - for standard input, or a bundled exercise's id";
+
+program
+  .command("exercise")
+  .description("check an exercise: every variant must fail as it starts, and pass with its solution")
+  .argument("<exercise>", exerciseHelp)
+  .option("--out <FILE>", "write the students' copy, which has no solutions")
+  .option("--link <URL>", "print the students' link, for the page at this address")
+  .action(async (name, options) => (await import("./commands/exercise.ts")).exerciseCommand(name, options));
+
+program
+  .command("grade")
+  .description("play each submission again against your copy of the exercise, and print a row for each")
+  .argument("<exercise>", exerciseHelp)
+  .argument("<submission...>", "a file, a folder of them, a link, or a file of links")
+  .option("--roster <FILE>", "the class's ids, one on each line or as CSV; other ids are rejected")
+  .option("--csv [FILE]", "write the rows as CSV; without FILE, to standard output")
+  .option("--json", "print the rows as JSON")
+  .action(async (name, paths, options) =>
+    (await import("./commands/grade.ts")).gradeCommand(name, paths, options),
+  );
+
+program
+  .command("course")
+  .description("build lessons and exercises into a static folder, with a handout to print")
+  .argument("[file]", "the course: its title, language and contents")
+  .option("--out <DIR>", "the folder; only pages that this command made are replaced")
+  .option("--words", "print the words that a course can translate, and build nothing")
+  .action(async (path, options) => (await import("./commands/course.ts")).courseCommand(path, options));
+
 program
   .command("list")
   .description("list the bundled scenarios")

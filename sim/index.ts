@@ -36,6 +36,7 @@ export function stateAt(scenario: Scenario, atMs: number): DescribedCluster {
 }
 
 export { gravestStatus } from "./cluster/verdict.ts";
+export * from "./course/index.ts";
 export * from "./exercise/index.ts";
 export { type Imported, type ImportOptions, importFiles } from "./import/index.ts";
 export { type FileUse, type ImportNote, importHeadings, type SourceFile } from "./import/inventory.ts";

@@ -27,7 +27,10 @@ function joinNames(steps: string[], shape: Shape | undefined): string[] {
   const [first, ...rest] = steps;
   if (!(shape instanceof Named)) return [first, ...joinNames(rest, shape[first])];
   if (typeof shape.each === "string") return [steps.join(".")];
-  const length = Math.max(1, steps.findIndex((step, index) => index > 0 && Object.hasOwn(shape.each as object, step)));
+  const length = Math.max(
+    1,
+    steps.findIndex((step, index) => index > 0 && Object.hasOwn(shape.each as object, step)),
+  );
   return [steps.slice(0, length).join("."), ...joinNames(steps.slice(length), shape.each)];
 }
 
@@ -43,7 +46,8 @@ export function expectingGoals(scenario: Scenario, goals: readonly Goal[]): Scen
   };
   for (const goal of goals) add(stepsOf(goal), goal.is);
   for (const section of ["producers", "groups"] as const) {
-    if (clustersOf(scenario).some((cluster) => cluster[section]?.length)) add([section, "*"], UNDONE_WORK[section]);
+    if (clustersOf(scenario).some((cluster) => cluster[section]?.length))
+      add([section, "*"], UNDONE_WORK[section]);
   }
   return { ...scenario, expect };
 }
@@ -67,7 +71,9 @@ export interface Marking {
 
 type Result = Pick<ExpectationResult, "path" | "status" | "actual" | "unknown">;
 
-const reasonsOf = (results: Result[]) => [...new Set(results.flatMap(({ unknown }) => unknown.map(({ text }) => text)))];
+const reasonsOf = (results: Result[]) => [
+  ...new Set(results.flatMap(({ unknown }) => unknown.map(({ text }) => text))),
+];
 
 /** `report` is of the variant's scenario, with an answer's settings. */
 export function markRun({ goals, scenario }: Variant, report: Report): Marking {
@@ -77,7 +83,8 @@ export function markRun({ goals, scenario }: Variant, report: Report): Marking {
     if (!result) throw new Error(`The run did not expect ${path}.`);
     return { status: result.status, actual: formatFact(path, result.actual), unknown: reasonsOf([result]) };
   });
-  const hasGoal = (path: string) => paths.includes(path) || paths.includes(path.replace(/^producers\..+\./, "records."));
+  const hasGoal = (path: string) =>
+    paths.includes(path) || paths.includes(path.replace(/^producers\..+\./, "records."));
   const undone = [...report.expectations, ...unprocessed(scenario, report, hasGoal)].filter(
     ({ path, status }) => status !== "pass" && !hasGoal(path),
   );
@@ -85,11 +92,18 @@ export function markRun({ goals, scenario }: Variant, report: Report): Marking {
     status: gravestStatus(undone.map(({ status }) => status)),
     actual: undone
       .filter(({ status }) => status === "fail")
-      .map(({ path, actual }) => `${path.replace(/^\w+\./, "").replace(/\.(?=[^.]+$)/, " ")} ${formatFact(path, actual)}`)
+      .map(
+        ({ path, actual }) =>
+          `${path.replace(/^\w+\./, "").replace(/\.(?=[^.]+$)/, " ")} ${formatFact(path, actual)}`,
+      )
       .join(", "),
     unknown: reasonsOf(undone),
   };
-  return { status: gravestStatus([...verdicts, workload].map(({ status }) => status)), goals: verdicts, workload };
+  return {
+    status: gravestStatus([...verdicts, workload].map(({ status }) => status)),
+    goals: verdicts,
+    workload,
+  };
 }
 
 /** A group that commits before it processes can end with no lag, and with its records still in hand. */
@@ -104,7 +118,9 @@ function unprocessed(scenario: Scenario, report: Report, hasGoal: (path: string)
       const due = sumOf(writers, ({ acked, lost, aborted }) => acked - lost - aborted);
       const { processed, skipped, lag } = report.groups[name];
       if (lag > 0 || processed + skipped >= due) return [];
-      return [{ path: `groups.${name}.processed`, status: "fail", actual: `${processed} of ${due}`, unknown: [] }];
+      return [
+        { path: `groups.${name}.processed`, status: "fail", actual: `${processed} of ${due}`, unknown: [] },
+      ];
     }),
   );
 }

@@ -29,7 +29,15 @@ export interface Grade {
   source: string;
 }
 
-const blank: Omit<Grade, "status"> = { student: "", name: "", variant: null, settings: {}, goals: [], reasons: [], source: "" };
+const blank: Omit<Grade, "status"> = {
+  student: "",
+  name: "",
+  variant: null,
+  settings: {},
+  goals: [],
+  reasons: [],
+  source: "",
+};
 
 /** Gives one grade for each submission, in their order, and then one for each student of the roster who has none. */
 export function gradeClass(
@@ -40,12 +48,17 @@ export function gradeClass(
   // Many students of one variant give the same answer.
   const runs = new Map<string, Played>();
   const play = (variant: Variant, answer: Answer) =>
-    entryOf(runs, JSON.stringify([variant.number, settingsOf(variant.controls, answer)]), () => playSafely(variant, answer));
+    entryOf(runs, JSON.stringify([variant.number, settingsOf(variant.controls, answer)]), () =>
+      playSafely(variant, answer),
+    );
   const grades = handedIn.map((one, index) => {
     onProgress?.(index / handedIn.length);
     return gradeOne(exercise, one, play);
   });
-  const byStudent = groupedBy(grades.filter(({ student }) => student !== ""), ({ student }) => studentIdOf(student));
+  const byStudent = groupedBy(
+    grades.filter(({ student }) => student !== ""),
+    ({ student }) => studentIdOf(student),
+  );
   for (const same of byStudent.values()) noteRepeats(same);
   return roster ? heldToRoster(grades, roster) : grades;
 }
@@ -54,36 +67,61 @@ function playSafely(variant: Variant, answer: Answer): Played {
   try {
     return playAnswer(variant, answer);
   } catch (error) {
-    return { status: "unknown", goals: [], reasons: [`A fault in Highwater, not in the answer: ${(error as Error).message}`] };
+    return {
+      status: "unknown",
+      goals: [],
+      reasons: [`A fault in Highwater, not in the answer: ${(error as Error).message}`],
+    };
   }
 }
 
 function gradeOne(exercise: Exercise, handedIn: HandedIn, play: typeof playAnswer): Grade {
   const { source } = handedIn;
-  const rejected = (reasons: string[]): Grade => ({ ...blank, ...authorOf(handedIn), status: "rejected", reasons, source });
+  const rejected = (reasons: string[]): Grade => ({
+    ...blank,
+    ...authorOf(handedIn),
+    status: "rejected",
+    reasons,
+    source,
+  });
   if ("problem" in handedIn) return rejected([handedIn.problem]);
   try {
     const { exercise: id, student, name, settings, edition } = readSubmission(handedIn.text, source);
-    if (id !== exercise.id) return rejected([`This answers the exercise ${quote(id)}, not ${quote(exercise.id)}.`]);
+    if (id !== exercise.id)
+      return rejected([`This answers the exercise ${quote(id)}, not ${quote(exercise.id)}.`]);
     const variant = variantFor(exercise, student);
     const notes =
       edition === undefined || edition === editionOf(variant)
         ? []
         : ["It was made for another id, or with another edition of the exercise or of Highwater."];
-    const problems = answerProblems(variant.controls, settings).map(([setting, message]) => `${quote(setting)}: ${message}`);
+    const problems = answerProblems(variant.controls, settings).map(
+      ([setting, message]) => `${quote(setting)}: ${message}`,
+    );
     if (problems.length > 0) return { ...rejected([...problems, ...notes]), variant: variant.number };
     const { status, goals, reasons } = play(variant, settings);
-    return { student: student.trim(), name: name.trim(), status, variant: variant.number, settings, goals, reasons: [...reasons, ...notes], source };
+    return {
+      student: student.trim(),
+      name: name.trim(),
+      status,
+      variant: variant.number,
+      settings,
+      goals,
+      reasons: [...reasons, ...notes],
+      source,
+    };
   } catch (error) {
     if (!(error instanceof ScenarioError)) throw error;
-    return rejected(error.problems.slice(0, 3).map((problem) => formatProblem({ ...problem, file: undefined })));
+    return rejected(
+      error.problems.slice(0, 3).map((problem) => formatProblem({ ...problem, file: undefined })),
+    );
   }
 }
 
 /** Whose a rejected submission is, if it still says so. */
 function authorOf(handedIn: HandedIn): Pick<Grade, "student" | "name"> {
   const text = "text" in handedIn ? handedIn.text : "";
-  const field = (key: string) => new RegExp(`"${key}"\\s*:\\s*"([^"\\\\]{1,100})"`).exec(text)?.[1].trim() ?? "";
+  const field = (key: string) =>
+    new RegExp(`"${key}"\\s*:\\s*"([^"\\\\]{1,100})"`).exec(text)?.[1].trim() ?? "";
   return { student: field("student"), name: field("name") };
 }
 
@@ -92,7 +130,10 @@ function noteRepeats(same: Grade[]): void {
   if (same.length < 2) return;
   const names = [...new Set(same.map(({ name }) => studentIdOf(name)))].filter(Boolean);
   for (const grade of same) {
-    grade.reasons = [...grade.reasons, `This id was handed in ${same.length} times${names.length > 1 ? `, under the names ${listed(names)}` : ""}.`];
+    grade.reasons = [
+      ...grade.reasons,
+      `This id was handed in ${same.length} times${names.length > 1 ? `, under the names ${listed(names)}` : ""}.`,
+    ];
     if (names.length > 1 && grade.status === "pass") grade.status = "unknown";
   }
 }

@@ -1,12 +1,12 @@
 import { Simulation } from "../cluster/simulation.ts";
 import { SpinError } from "../kernel/clock.ts";
 import { WORDS } from "../lesson/words.ts";
+import type { Status } from "../report/report.ts";
 import { planScenario } from "../scenario/plan/planner.ts";
 import { applySettings } from "../scenario/read/overrides.ts";
 import { ScenarioError } from "../scenario/schema/problems.ts";
 import { type Answer, settingsOf } from "./controls.ts";
 import { type GoalVerdict, markRun } from "./goals.ts";
-import type { Status } from "../report/report.ts";
 import type { Variant } from "./schema.ts";
 
 export interface Played {

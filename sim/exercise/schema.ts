@@ -14,10 +14,7 @@ const MAX_VARIANTS = 100;
 export const id = z
   .string('Give a short name that never changes, such as "week-3".')
   .check(
-    z.regex(
-      /^[a-z\d][a-z\d-]{0,59}$/,
-      'Use up to 60 small letters, digits and hyphens, such as "week-3".',
-    ),
+    z.regex(/^[a-z\d][a-z\d-]{0,59}$/, 'Use up to 60 small letters, digits and hyphens, such as "week-3".'),
   );
 
 const bound = optional(z.number());
@@ -74,7 +71,8 @@ export interface Variant extends Task {
   solution?: Answer;
 }
 
-export interface Exercise extends Pick<z.output<typeof exerciseSchema>, "id" | "title" | "summary" | "lang" | "words"> {
+export interface Exercise
+  extends Pick<z.output<typeof exerciseSchema>, "id" | "title" | "summary" | "lang" | "words"> {
   variants: Variant[];
   /** The texts with a gap for each value, for a sheet that the whole class shares. */
   outline: { say: string; controls: string[]; goals: string[] };

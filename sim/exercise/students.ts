@@ -27,5 +27,7 @@ export function variantFor({ id, variants }: Exercise, student: string): Variant
 
 /** Changes with anything that could change a mark, and not with the wording. */
 export function editionOf({ scenario, controls }: Variant): string {
-  return digestOf(JSON.stringify([ENGINE_VERSION, withoutSecrets(scenario), controls.map(({ label: _, ...rest }) => rest)]));
+  return digestOf(
+    JSON.stringify([ENGINE_VERSION, withoutSecrets(scenario), controls.map(({ label: _, ...rest }) => rest)]),
+  );
 }

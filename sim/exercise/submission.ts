@@ -8,7 +8,9 @@ import { parseWith } from "../scenario/schema/validate.ts";
 import { optional, withDefault } from "../scenario/schema/zod-helpers.ts";
 import { MAX_ID_LENGTH, studentIdOf } from "./students.ts";
 
-const short = z.string().check(z.maxLength(MAX_ID_LENGTH, `Too long: the limit is ${MAX_ID_LENGTH} characters.`));
+const short = z
+  .string()
+  .check(z.maxLength(MAX_ID_LENGTH, `Too long: the limit is ${MAX_ID_LENGTH} characters.`));
 
 const submissionSchema = fields({
   version: z.literal(1, "This release of Highwater reads submission format version 1."),

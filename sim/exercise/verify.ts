@@ -1,7 +1,6 @@
 // The teacher's check: plays every variant as it starts, with its solution, and with other variants' solutions.
 
-import { whyNoFact } from "../lesson/facts.ts";
-import { factAt } from "../lesson/facts.ts";
+import { factAt, whyNoFact } from "../lesson/facts.ts";
 import { endFacts } from "../lesson/playback.ts";
 import { record } from "../lesson/verify.ts";
 import { placingProblems } from "../scenario/read/jsonc.ts";
@@ -20,7 +19,8 @@ export function verifyExercise(text: string, file: string): Exercise {
   return placingProblems(text, file, () => {
     const problems = new Problems();
     const { variants } = exercise;
-    for (const [index, variant] of variants.entries()) checkVariant(variant, problems.within(["variants", index]));
+    for (const [index, variant] of variants.entries())
+      checkVariant(variant, problems.within(["variants", index]));
     problems.throwIfAny();
     checkFigures(variants[0], problems);
     const universal = variants.findIndex(({ solution = {} }, index) =>
@@ -43,7 +43,8 @@ function checkVariant(variant: Variant, problems: Problems): void {
   }
   const { status, reasons } = playAnswer(variant, variant.solution);
   if (status !== "pass") {
-    const outcome = status === "fail" ? "The solution fails." : "The run cannot tell whether the solution passes.";
+    const outcome =
+      status === "fail" ? "The solution fails." : "The run cannot tell whether the solution passes.";
     problems.add(["solution"], `${outcome} ${reasons.join(" ")}`);
   }
   if (passes(variant, startingAnswer(variant.controls)))
@@ -59,7 +60,10 @@ function checkFigures(variant: Variant, problems: Problems): void {
   }
 }
 
-const othersThan = (variants: Variant[], index: number) => [...variants.slice(index + 1), ...variants.slice(0, index)];
+const othersThan = (variants: Variant[], index: number) => [
+  ...variants.slice(index + 1),
+  ...variants.slice(0, index),
+];
 
 const passes = (variant: Variant, answer: Answer) =>
   answerProblems(variant.controls, answer).length === 0 && playAnswer(variant, answer).status === "pass";

@@ -81,6 +81,15 @@ export const WORDS = {
   exerciseLink: "Link to this exercise. It holds no solution, and none of your work",
   viewingSubmission: "This is work that was handed in. Nothing that you change here is kept.",
 
+  // The handout.
+  handout: "Handout",
+  answers: "Answers",
+  gapsExplained: "The page fills in the gaps once you give your student id.",
+
+  // In a fact of the run.
+  and: "and",
+  none: "none",
+
   // The panels under the stage.
   readsNext: "{group} reads next",
   committed: "{group} committed",

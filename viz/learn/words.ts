@@ -1,7 +1,7 @@
 import { signal } from "@preact/signals";
-import { type Blanks, type Word, type Words, wordIn } from "../../sim/index.ts";
+import { type Blanks, type Language, type Word, wordIn } from "../../sim/index.ts";
 
-/** The translations that came with what is on screen. */
-export const translations = signal<Words>({});
+/** The language of what is on screen, with its translations. */
+export const language = signal<Language>({});
 
-export const word = (key: Word, blanks?: Blanks): string => wordIn(translations.value, key, blanks);
+export const word = (key: Word, blanks?: Blanks): string => wordIn(language.value.words ?? {}, key, blanks);

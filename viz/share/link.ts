@@ -52,13 +52,14 @@ export function pack(text: string): string {
   return base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
 }
 
-export function unpack(base64: string): string {
+export function unpack(base64: string, mostBytes = MAX_UNPACKED_BYTES): string {
   const decoder = new TextDecoder();
   let text = "";
   let size = 0;
   const inflate = new Inflate((bytes, isLast) => {
     size += bytes.length;
     if (size > MAX_UNPACKED_BYTES) throw new LinkError(`This link unpacks to a scenario ${TOO_LARGE}.`);
+    if (size > mostBytes) throw new LinkError("This link holds more than it should.");
     text += decoder.decode(bytes, { stream: !isLast });
   });
   try {
