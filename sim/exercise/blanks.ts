@@ -17,8 +17,7 @@ export function filledIn(
     const [, name] = ONLY_BLANK.exec(template) ?? [];
     return name ? lookUp(name, path) : template.replace(BLANK, (_, one) => inText(lookUp(one, path)));
   }
-  if (Array.isArray(template))
-    return template.map((item, index) => filledIn(item, lookUp, [...path, index]));
+  if (Array.isArray(template)) return template.map((item, index) => filledIn(item, lookUp, [...path, index]));
   if (typeof template !== "object" || template === null) return template;
   return Object.fromEntries(
     Object.entries(template).map(([field, inner]) => [field, filledIn(inner, lookUp, [...path, field])]),

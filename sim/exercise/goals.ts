@@ -106,14 +106,19 @@ export function markRun({ goals, scenario }: Variant, report: Report): Marking {
   };
 }
 
+/** A producer may give a topic with its weight. */
+type Topic = string | { name: string };
+
 /** A group that commits before it processes can end with no lag, and with its records still in hand. */
 function unprocessed(scenario: Scenario, report: Report, hasGoal: (path: string) => boolean): Result[] {
-  const nameOf = (topic: string | { name: string }) => (typeof topic === "string" ? topic : topic.name);
+  const nameOf = (topic: Topic) => (typeof topic === "string" ? topic : topic.name);
   return clustersOf(scenario).flatMap(({ producers = [], groups = [] }) =>
     groups.flatMap(({ name, topics }): Result[] => {
       if (hasGoal(`groups.${name}.lag`)) return [];
       const writers = producers
-        .filter((one) => (one.topics ?? [one.topic ?? ""]).every((topic) => topics.includes(nameOf(topic))))
+        .filter((one) =>
+          ((one.topics ?? [one.topic]) as Topic[]).every((topic) => topics.includes(nameOf(topic))),
+        )
         .map((one) => report.producers[one.name]);
       const due = sumOf(writers, ({ acked, lost, aborted }) => acked - lost - aborted);
       const { processed, skipped, lag } = report.groups[name];

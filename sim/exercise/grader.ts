@@ -3,12 +3,12 @@
 import { entryOf, groupedBy } from "../kernel/collections.ts";
 import { listed } from "../kernel/wording.ts";
 import type { Status } from "../report/report.ts";
-import { formatProblem, quote, ScenarioError } from "../scenario/schema/problems.ts";
-import { type Answer, answerProblems, settingsOf } from "./controls.ts";
+import { formatProblem, ScenarioError } from "../scenario/schema/problems.ts";
+import { type Answer, settingsOf } from "./controls.ts";
 import { type Played, playAnswer } from "./play.ts";
 import type { Exercise, Variant } from "./schema.ts";
 import { editionOf, studentIdOf, variantFor } from "./students.ts";
-import { readSubmission } from "./submission.ts";
+import { submissionFor } from "./submission.ts";
 
 /** A submission's text, or else why it could not be had. */
 export type HandedIn = { source: string; text: string } | { source: string; problem: string };
@@ -86,18 +86,12 @@ function gradeOne(exercise: Exercise, handedIn: HandedIn, play: typeof playAnswe
   });
   if ("problem" in handedIn) return rejected([handedIn.problem]);
   try {
-    const { exercise: id, student, name, settings, edition } = readSubmission(handedIn.text, source);
-    if (id !== exercise.id)
-      return rejected([`This answers the exercise ${quote(id)}, not ${quote(exercise.id)}.`]);
+    const { student, name, settings, edition } = submissionFor(exercise, handedIn.text, source);
     const variant = variantFor(exercise, student);
     const notes =
       edition === undefined || edition === editionOf(variant)
         ? []
         : ["It was made for another id, or with another edition of the exercise or of Highwater."];
-    const problems = answerProblems(variant.controls, settings).map(
-      ([setting, message]) => `${quote(setting)}: ${message}`,
-    );
-    if (problems.length > 0) return { ...rejected([...problems, ...notes]), variant: variant.number };
     const { status, goals, reasons } = play(variant, settings);
     return {
       student: student.trim(),
@@ -112,7 +106,9 @@ function gradeOne(exercise: Exercise, handedIn: HandedIn, play: typeof playAnswe
   } catch (error) {
     if (!(error instanceof ScenarioError)) throw error;
     return rejected(
-      error.problems.slice(0, 3).map((problem) => formatProblem({ ...problem, file: undefined })),
+      error.problems
+        .slice(0, 3)
+        .map((problem) => formatProblem({ path: problem.path, message: problem.message })),
     );
   }
 }

@@ -14,5 +14,5 @@ export { readExercise } from "./read.ts";
 export type { Exercise, Variant } from "./schema.ts";
 export { studentCopy } from "./student-copy.ts";
 export { editionOf, MAX_ID_LENGTH, studentIdOf, variantFor } from "./students.ts";
-export { readSubmission, type Submission } from "./submission.ts";
+export { type Submission, submissionFor } from "./submission.ts";
 export { tryCopying, verifyExercise } from "./verify.ts";

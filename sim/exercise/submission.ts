@@ -4,9 +4,12 @@ import * as z from "zod/mini";
 import { named, scalar } from "../lesson/schema.ts";
 import { parseJsonc, placingProblems } from "../scenario/read/jsonc.ts";
 import { fields } from "../scenario/schema/fields.ts";
+import { Problems, quote } from "../scenario/schema/problems.ts";
 import { parseWith } from "../scenario/schema/validate.ts";
 import { optional, withDefault } from "../scenario/schema/zod-helpers.ts";
-import { MAX_ID_LENGTH, studentIdOf } from "./students.ts";
+import { answerProblems } from "./controls.ts";
+import type { Exercise } from "./schema.ts";
+import { MAX_ID_LENGTH, studentIdOf, variantFor } from "./students.ts";
 
 const short = z
   .string()
@@ -24,8 +27,18 @@ const submissionSchema = fields({
 
 export type Submission = z.output<typeof submissionSchema>;
 
-/** Throws a ScenarioError whose problems have their file, line and column. */
-export function readSubmission(text: string, file: string): Submission {
+/** Reads an answer to this exercise that its student's variant allows, or else throws a ScenarioError. */
+export function submissionFor(exercise: Exercise, text: string, file: string): Submission {
   const given = parseJsonc(text, file);
-  return placingProblems(text, file, () => parseWith(submissionSchema, given));
+  return placingProblems(text, file, () => {
+    const submission = parseWith(submissionSchema, given);
+    const problems = new Problems();
+    if (submission.exercise !== exercise.id)
+      problems.fail(["exercise"], `This answers ${quote(submission.exercise)}, not ${quote(exercise.id)}.`);
+    const { controls } = variantFor(exercise, submission.student);
+    for (const [name, message] of answerProblems(controls, submission.settings))
+      problems.add(["settings", name], message);
+    problems.throwIfAny();
+    return submission;
+  });
 }

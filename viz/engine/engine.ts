@@ -108,7 +108,8 @@ export const engine = {
   sweptScenario: async (scenario: Scenario, options: SweepOptions, index: number) =>
     (await studies()).sweptScenario(scenario, options, index),
 
-  lesson: async (file: SourceFile, isBundled: boolean) => (await lessons()).openLesson(file, isBundled),
+  lesson: async (file: SourceFile, isOfCourse: boolean, handedIn: string | null) =>
+    (await lessons()).openLesson(file, isOfCourse, handedIn),
 
   jsonSchema: async (): Promise<object> => (await editing()).scenarioJsonSchema(),
 };

@@ -1,7 +1,8 @@
-import { bundledLessons } from "../../lessons/index.ts";
-import { fileTooLarge, limits } from "../../sim/index.ts";
+import { languageAttributes } from "../../common/language.ts";
+import { type CourseEntry, fileTooLarge, limits } from "../../sim/index.ts";
 import { Icon } from "../design/icon.tsx";
 import { withEngine } from "../engine/workers.ts";
+import { course, extraExercises, isOwnCourse } from "./course.ts";
 import { arriveAt, openNamed, SANDBOX, showContents } from "./location.ts";
 import { forgetProgress, progress } from "./progress.ts";
 import { word } from "./words.ts";
@@ -14,18 +15,14 @@ async function openOwn(file: File | undefined): Promise<void> {
 
 export function Contents({ problems }: { problems: readonly string[] }) {
   const all = progress.value;
-  const solved = bundledLessons.filter(({ name }) => all[name]?.solved).length;
-  const next = bundledLessons.find(({ name }) => !all[name]?.solved);
-  const hasBegun = bundledLessons.some(({ name }) => all[name]);
-  const resume = (name: string) => openNamed(name, all[name]?.solved ? 0 : Number(all[name]?.step) || 0);
+  const solved = course.entries.filter(({ name }) => all[name]?.solved).length;
+  const next = course.entries.find(({ name }) => !all[name]?.solved);
+  const hasBegun = [...course.entries, ...extraExercises].some(({ name }) => all[name]);
   return (
     <div class="contents">
       <header>
-        <h2>Kafka, from the first record</h2>
-        <p class="soft">
-          {bundledLessons.length} short lessons, about an hour in all. You predict what will happen, watch a
-          simulated cluster do it, and then get the reason. Each ends with a challenge.
-        </p>
+        <h2>{course.title}</h2>
+        <p class="soft">{course.summary}</p>
         <div class="button-line">
           {next && (
             <button type="button" class="button primary" onClick={() => resume(next.name)}>
@@ -35,6 +32,11 @@ export function Contents({ problems }: { problems: readonly string[] }) {
           <button type="button" class="button" onClick={() => openNamed(SANDBOX)}>
             {word("sandbox")}
           </button>
+          {isOwnCourse && (
+            <a class="button" href="handout.html">
+              {word("handout")}
+            </a>
+          )}
           <label class="button">
             {word("openFile")}
             <input
@@ -48,7 +50,7 @@ export function Contents({ problems }: { problems: readonly string[] }) {
           </label>
           {hasBegun && (
             <span class="soft hint">
-              {word("solvedCount", { solved, total: bundledLessons.length })} ·{" "}
+              {word("solvedCount", { solved, total: course.entries.length })} ·{" "}
               <button type="button" class="link" onClick={forgetProgress}>
                 {word("forgetProgress")}
               </button>
@@ -64,23 +66,47 @@ export function Contents({ problems }: { problems: readonly string[] }) {
           ))}
         </div>
       )}
-      <ol>
-        {bundledLessons.map(({ name, title, summary }, index) => (
-          <li key={name}>
-            <button type="button" data-solved={all[name]?.solved === true} onClick={() => resume(name)}>
-              <span class="ordinal number">{all[name]?.solved ? <Icon name="check" /> : index + 1}</span>
-              <b>
-                {title}
-                {all[name]?.solved && <span class="offscreen">, solved</span>}
-              </b>
-              <span class="soft">
-                {summary}
-                {all[name]?.solved && all[name]?.sawSolution && <i> {word("solvedAfterSolution")}</i>}
-              </span>
-            </button>
-          </li>
-        ))}
-      </ol>
+      <Entries entries={course.entries} />
+      {extraExercises.length > 0 && (
+        <>
+          <h3>{word("exercises")}</h3>
+          <Entries entries={extraExercises} />
+        </>
+      )}
     </div>
+  );
+}
+
+function resume(name: string): void {
+  const { solved, step } = progress.peek()[name] ?? {};
+  openNamed(name, solved ? 0 : Number(step) || 0);
+}
+
+function Entries({ entries }: { entries: readonly CourseEntry[] }) {
+  const all = progress.value;
+  return (
+    <ol>
+      {entries.map(({ kind, name, title, summary, lang = course.lang }, index) => (
+        <li key={name}>
+          <button type="button" data-solved={all[name]?.solved === true} onClick={() => resume(name)}>
+            <span class="ordinal number">{all[name]?.solved ? <Icon name="check" /> : index + 1}</span>
+            <b>
+              <span {...languageAttributes(lang)}>{title}</span>
+              {kind === "exercise" && isOwnCourse && (
+                <>
+                  {" "}
+                  <span class="chip">{word("exercise")}</span>
+                </>
+              )}
+              {all[name]?.solved && <span class="offscreen">, {word("solved")}</span>}
+            </b>
+            <span class="soft">
+              <span {...languageAttributes(lang)}>{summary}</span>
+              {all[name]?.solved && all[name]?.sawSolution && <i> {word("solvedAfterSolution")}</i>}
+            </span>
+          </button>
+        </li>
+      ))}
+    </ol>
   );
 }

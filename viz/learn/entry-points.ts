@@ -9,8 +9,9 @@ export const pendingLesson = signal<string | SourceFile | null>(null);
 
 export const isCourseLink = (fragment: string): boolean => /^#learn($|[=&])/.test(fragment);
 
+/** An exercise counts too. */
 export const looksLikeLesson = (text: string): boolean =>
-  /"steps"\s*:/.test(text) && /"scenario"\s*:/.test(text);
+  /"(steps|goals)"\s*:/.test(text) && /"scenario"\s*:/.test(text);
 
 export function offerLesson(source: string | SourceFile): void {
   batch(() => {

@@ -1,12 +1,14 @@
 import { useSignalEffect } from "@preact/signals";
 import { useEffect } from "preact/hooks";
+import { languageAttributes } from "../../common/language.ts";
+import { ExerciseView } from "../exercise/exercise-view.tsx";
 import { keepAddress } from "./address.ts";
 import { Contents } from "./contents.tsx";
 import { pendingLesson } from "./entry-points.ts";
 import { LessonView } from "./lesson-view.tsx";
 import { arriveAt, isEmbedded, isPresenting, place, showContents } from "./location.ts";
 import { Sandbox } from "./sandbox.tsx";
-import { word } from "./words.ts";
+import { language, word } from "./words.ts";
 import "./learn.css";
 import "./lesson.css";
 import "./panels.css";
@@ -25,6 +27,7 @@ export default function Learn() {
   return (
     <div
       class="learn"
+      {...languageAttributes(language.value.lang)}
       data-place={now.kind}
       data-presenting={isPresenting.value}
       data-embedded={isEmbedded.value}
@@ -32,6 +35,7 @@ export default function Learn() {
       {now.kind === "contents" && <Contents problems={now.problems} />}
       {now.kind === "sandbox" && <Sandbox />}
       {now.kind === "lesson" && <LessonView key={now.player} player={now.player} />}
+      {now.kind === "exercise" && <ExerciseView key={now} place={now} />}
       {now.kind === "opening" && (
         <p class="waiting soft">
           {word("opening")}{" "}

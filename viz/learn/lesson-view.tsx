@@ -1,36 +1,19 @@
-import { useSignalEffect } from "@preact/signals";
-import { useEffect, useState } from "preact/hooks";
-import { bundledLessons } from "../../lessons/index.ts";
+import { useEffect } from "preact/hooks";
 import type { Lesson, Word } from "../../sim/index.ts";
 import { formatTime } from "../design/format.ts";
 import { Icon, IconButton } from "../design/icon.tsx";
 import { Popover } from "../design/popover.tsx";
 import { Stage } from "../stage/stage.tsx";
-import { playing, select, speed } from "../state/index.ts";
 import { ChallengeCard } from "./challenge.tsx";
 import { advance, listenForClicker, setPresenting } from "./clicker.ts";
+import { ordinalOf } from "./course.ts";
 import { Links } from "./links.tsx";
 import { fragment, isEmbedded, isPresenting, lessonBeside, showContents } from "./location.ts";
 import { Panels } from "./panels.tsx";
 import type { Player } from "./player.ts";
+import { useStageState } from "./stage-state.ts";
 import { StepCard } from "./step.tsx";
 import { word } from "./words.ts";
-
-/** The stage reads the page's speed and selection, so the lesson borrows them. */
-function useStageState(player: Player): void {
-  const [before] = useState(() => speed.peek());
-  useSignalEffect(() => {
-    speed.value = player.speed.value;
-  });
-  useEffect(() => {
-    playing.value = false;
-    select(null);
-    return () => {
-      speed.value = before;
-      select(null);
-    };
-  }, [before]);
-}
 
 /** A lesson gets the wide layout if it has several brokers side by side, and no tall panel under them. */
 const isWide = ({ scenario, steps }: Lesson) =>
@@ -76,7 +59,7 @@ export function LessonView({ player }: { player: Player }) {
 
 function Heading({ player }: { player: Player }) {
   const { lesson, name, lastIndex } = player;
-  const ordinal = bundledLessons.findIndex((one) => one.name === name) + 1;
+  const ordinal = ordinalOf(name);
   return (
     <header>
       <div class="lesson-tools">
@@ -159,7 +142,7 @@ function Scrubber({ player }: { player: Player }) {
   const atMs = player.playheadMs.value;
   const pace = player.speed.value;
   return (
-    <div class="scrubber">
+    <div class="scrubber" dir="ltr">
       <IconButton
         icon="undo"
         label={word("watchAgain")}

@@ -1,3 +1,4 @@
+import type { Word } from "../../sim/index.ts";
 import { fragment } from "./location.ts";
 import { word } from "./words.ts";
 
@@ -5,7 +6,7 @@ import { word } from "./words.ts";
 const isLocal = ({ protocol, hostname }: URL) =>
   protocol === "file:" || /^(127(\.\d+){3}|0\.0\.0\.0|\[::1?\]|(.+\.)?localhost)$/.test(hostname);
 
-export function Links({ title }: { title: string }) {
+export function Links({ title, label = "linkToStep" }: { title: string; label?: Word }) {
   const url = new URL(fragment.value ?? "", location.href);
   const frame = Object.assign(document.createElement("iframe"), {
     src: `${url.href}&embed`,
@@ -14,7 +15,7 @@ export function Links({ title }: { title: string }) {
     height: "720",
   });
   const links = [
-    [word("linkToStep"), url.href],
+    [word(label), url.href],
     [word("embed"), frame.outerHTML],
   ];
   return (
@@ -29,6 +30,7 @@ export function Links({ title }: { title: string }) {
           {label}
           <input
             class="input"
+            dir="ltr"
             readOnly
             value={value}
             onFocus={({ currentTarget }) => currentTarget.select()}

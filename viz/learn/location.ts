@@ -1,18 +1,29 @@
 // Where in the course the page is, and the link that leads there: #learn=NAME&step=3&present&embed.
-// A teacher's own lesson has no name. It travels in the link, as s=…
+// A teacher's own lesson or exercise has no name. It travels in the link, as s=…, and a submission as answer=…
 
 import { batch, computed, signal } from "@preact/signals";
-import { type BundledLesson, bundledLessons } from "../../lessons/index.ts";
-import { fileWithoutSecrets, type SourceFile } from "../../sim/index.ts";
-import type { OpenedLesson } from "../engine/lessons.ts";
+import type { CourseEntry, Exercise, SourceFile, Submission } from "../../sim/index.ts";
+import type { Opened } from "../engine/lessons.ts";
 import { Latest } from "../engine/workers.ts";
 import { LinkError, pack, unpack } from "../share/link.ts";
+import { course, entryNamed, ordinalOf } from "./course.ts";
 import { Player } from "./player.ts";
-import { word } from "./words.ts";
+import { language, word } from "./words.ts";
 
 export const SANDBOX = "sandbox";
 
+export interface ExercisePlace {
+  kind: "exercise";
+  exercise: Exercise;
+  /** Null if it is not part of the course. */
+  name: string | null;
+  address: string;
+  /** The work that a link has brought, in place of the visitor's own. */
+  handedIn: Submission | null;
+}
+
 export type Place =
+  | ExercisePlace
   | { kind: "contents"; problems: readonly string[] }
   | { kind: "opening" | "sandbox" }
   | { kind: "lesson"; player: Player; address: string };
@@ -27,28 +38,46 @@ function moveTo(next: Place): void {
   opening.cancel();
   const now = place.peek();
   if (now.kind === "lesson") now.player.close();
-  place.value = next;
+  batch(() => {
+    language.value = course;
+    place.value = next;
+  });
 }
 
 export function showContents(problems: readonly string[] = []): void {
   moveTo({ kind: "contents", problems });
 }
 
-/** `step` counts from 0, and the one after the last is the challenge. */
-export function openNamed(name: string, step = 0): void {
-  const bundled = bundledLessons.find((one) => one.name === name);
-  if (bundled) open(bundled, name, step);
+/** `step` counts from 0, and the one after the last is the challenge. `handedIn` is a submission to an exercise. */
+export function openNamed(name: string, step = 0, handedIn: string | null = null): void {
+  const entry = entryNamed(name);
+  if (entry) open(entry, name, step, handedIn);
   else if (name === SANDBOX) moveTo({ kind: "sandbox" });
   else showContents(name === "" ? [] : [word("noSuchLesson", { name: name.slice(0, 80) })]);
 }
 
-async function open(file: SourceFile, name: string | null, step: number): Promise<void> {
+const addressOf = (name: string) => `learn=${encodeURIComponent(name)}`;
+
+async function open(
+  file: SourceFile,
+  name: string | null,
+  step: number,
+  handedIn: string | null = null,
+): Promise<void> {
   moveTo({ kind: "opening" });
   try {
-    const opened = await opening.start<OpenedLesson>((engine) => engine.lesson(file, name !== null));
-    if (opened.problems) return showContents(opened.problems);
-    const address = name === null ? `learn&s=${pack(fileWithoutSecrets(file.text))}` : `learn=${name}`;
-    place.value = { kind: "lesson", player: new Player(opened.lesson, name, step), address };
+    const opened = await opening.start<Opened>((engine) => engine.lesson(file, name !== null, handedIn));
+    if ("problems" in opened) return showContents(opened.problems);
+    const address = name === null ? `learn&s=${pack(opened.forLink)}` : addressOf(name);
+    const own = "lesson" in opened ? opened.lesson : opened.exercise;
+    batch(() => {
+      const lang = own.lang ?? (name === null ? "en" : (entryNamed(name)?.lang ?? course.lang));
+      language.value = { lang, words: { ...course.words, ...own.words } };
+      place.value =
+        "lesson" in opened
+          ? { kind: "lesson", player: new Player(opened.lesson, name, step), address }
+          : { kind: "exercise", exercise: opened.exercise, handedIn: opened.handedIn, name, address };
+    });
   } catch (error) {
     const { message } = error as Error;
     showContents([
@@ -69,11 +98,13 @@ export function arriveAt(source: string | SourceFile): void {
     isPresenting.value = fields.has("present");
     isEmbedded.value = fields.has("embed");
     const now = place.peek();
-    const address = packed === null ? `learn=${fields.get("learn")}` : `learn&s=${packed}`;
+    const address = packed === null ? addressOf(fields.get("learn") ?? "") : `learn&s=${packed}`;
     try {
+      const answer = fields.get("answer");
+      const handedIn = answer === null ? null : unpack(answer);
       if (now.kind === "lesson" && now.address === address) now.player.goTo(step);
-      else if (packed === null) openNamed(fields.get("learn") ?? "", step);
-      else open({ name: "The link's lesson", text: unpack(packed) }, null, step);
+      else if (packed === null) openNamed(fields.get("learn") ?? "", step, handedIn);
+      else open({ name: "The link's lesson", text: unpack(packed) }, null, step, handedIn);
     } catch (error) {
       if (!(error instanceof LinkError)) throw error;
       showContents([error.message]);
@@ -84,12 +115,14 @@ export function arriveAt(source: string | SourceFile): void {
 /** The link's fragment, without `present` and `embed`. It is null while a lesson is loading. */
 export const fragment = computed(() => {
   const now = place.value;
+  if (now.kind === "exercise")
+    return `#${now.address}${now.handedIn ? `&answer=${pack(JSON.stringify(now.handedIn))}` : ""}`;
   if (now.kind !== "lesson")
     return { contents: "#learn", sandbox: `#learn=${SANDBOX}`, opening: null }[now.kind];
   return `#${now.address}&step=${now.player.step.value ? now.player.index.value + 1 : "challenge"}`;
 });
 
-export function lessonBeside(name: string | null, direction: 1 | -1): BundledLesson | undefined {
-  const index = bundledLessons.findIndex((one) => one.name === name);
-  return index < 0 ? undefined : bundledLessons[index + direction];
+export function lessonBeside(name: string | null, direction: 1 | -1): CourseEntry | undefined {
+  const ordinal = ordinalOf(name);
+  return ordinal === 0 ? undefined : course.entries[ordinal - 1 + direction];
 }

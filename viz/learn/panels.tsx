@@ -2,6 +2,7 @@
 
 import { line, max, scaleLinear, sum } from "d3";
 import { useState } from "preact/hooks";
+import { factInLanguage } from "../../common/language.ts";
 import {
   type Frame,
   factAt,
@@ -14,10 +15,10 @@ import {
 import { formatBytes, formatCount } from "../design/format.ts";
 import { Logs } from "./logs.tsx";
 import type { Player } from "./player.ts";
-import { word } from "./words.ts";
+import { language, word } from "./words.ts";
 
 interface PanelsProps {
-  player: Player;
+  player: Pick<Player, "run" | "playback" | "playheadMs" | "phase" | "hidden">;
   panel: Panel | undefined;
   figures: Record<string, string>;
 }
@@ -40,10 +41,12 @@ export function Panels({ player, panel, figures }: PanelsProps) {
     const isLive = path.startsWith("now.");
     const value =
       isLive || player.phase.value === "told" ? factAt(isLive ? live : playback.facts, path) : undefined;
-    return value === undefined ? [] : [{ label, value, text: formatFact(path, value) }];
+    return value === undefined
+      ? []
+      : [{ label, value, text: factInLanguage(formatFact(path, value), language.value) }];
   });
   return (
-    <div class="panels">
+    <div class="panels" dir="ltr">
       {panel === "bars" ? <Bars figures={shown} /> : <Figures figures={shown} />}
       {(panel === "logs" || panel === "commits") && (
         <Logs frame={frame} hidden={player.hidden.value} showsCommits={panel === "commits"} />

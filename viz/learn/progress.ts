@@ -1,8 +1,10 @@
 // How far the learner has come, kept in this browser.
 
 import { signal } from "@preact/signals";
+import type { Answer } from "../../sim/index.ts";
 import { notice } from "../state/focus.ts";
 import { withStorage } from "../state/storage.ts";
+import { course, isOwnCourse } from "./course.ts";
 import { word } from "./words.ts";
 
 export interface Progress {
@@ -12,9 +14,13 @@ export interface Progress {
   solved?: boolean;
   /** The solution was shown before that. */
   sawSolution?: boolean;
+  /** Of an exercise: who last worked on it, and each student's settings, by their id. */
+  student?: string;
+  answers?: Record<string, Answer>;
 }
 
-const KEY = "highwater.course.v1";
+/** Several courses may share a host, and so its storage. */
+const KEY = isOwnCourse ? `highwater.course.v1.${course.id}` : "highwater.course.v1";
 
 const load = (): Record<string, Progress | undefined> | null =>
   withStorage((storage) => JSON.parse(storage.getItem(KEY) ?? "null"));

@@ -60,7 +60,7 @@ export function Stage({ run, playheadMs, label = "Cluster", parts = {}, breakabl
   };
 
   return (
-    <section ref={element} class="stage" aria-label={label} data-scope={scope}>
+    <section ref={element} class="stage" lang="en" dir="ltr" aria-label={label} data-scope={scope}>
       <PartsStyle scope={scope} parts={parts} />
       {replay && frame && size.width > 0 && (
         <StageDrawing
