@@ -165,7 +165,7 @@ describe("what a student gets", () => {
 
   it("follows from the id, by a rule that work already handed out depends on", () => {
     const numbers = Array.from({ length: 12 }, (_, index) => variantFor(exercise, `s${index}`).number);
-    expect(numbers.join("")).toMatchInlineSnapshot();
+    expect(numbers.join("")).toMatchInlineSnapshot(`"313223231123"`);
   });
 
   it("is the same for ids that look the same", () => {
