@@ -19,10 +19,11 @@ export class Simulation {
   private readonly clusters: KafkaCluster[];
   private readonly timeline: Timeline;
 
-  /** `listener` hears everything, from the state at time 0 on. */
+  /** `listener` hears everything, from the state at time 0 on. A run that is to go on with more actions says how many in all. */
   constructor(
     readonly plan: Plan,
     listener?: Listener,
+    mostActions = plan.timeline.length,
   ) {
     this.world = new World(plan);
     this.observer = new Observer(plan, this.world.clock);
@@ -33,7 +34,7 @@ export class Simulation {
       return new KafkaCluster(cluster, plan, nodes, this.observer, plane);
     });
     this.startMirrors();
-    this.timeline = new Timeline(nodes, this.clusters, this.observer);
+    this.timeline = new Timeline(nodes, this.clusters, this.observer, mostActions);
     this.timeline.schedule(plan.timeline);
   }
 
@@ -51,6 +52,25 @@ export class Simulation {
       observer.sample();
     }
     if (endUs > clock.now) clock.runUntil(endUs);
+  }
+
+  /**
+   * Goes on under a plan that differs from this run's only from the present on: in its actions, its duration,
+   * and the plain producers and groups that those actions add. The nodes then do what they would in a run of
+   * that plan, but the report is not that run's.
+   */
+  continueWith(next: Plan): void {
+    const { plan } = this;
+    for (const [index, { producers, groups }] of next.clusters.entries())
+      Object.assign(plan.clusters[index], { producers, groups });
+    Object.assign(plan, { timeline: next.timeline, durationUs: next.durationUs });
+    this.observer.clientsAdded();
+    this.timeline.schedule(plan.timeline);
+  }
+
+  /** Whether the cluster has yet to answer this action of the timeline, which an operator's tool sent. */
+  awaitsAnswer(action: number): boolean {
+    return this.timeline.awaitingAnswer.has(action);
   }
 
   /** A clause for each rolling restart that is still under way. */
@@ -74,11 +94,10 @@ export class Simulation {
       for (const group of source.plan.groups) {
         const { mirror } = group;
         if (!mirror) continue;
-        source.addGroup(
-          group,
-          new MirrorNodes(group, mirror, source, clusterAt(mirror.target)),
-          clusterAt(mirror.site).site,
-        );
+        source.addGroup(group, {
+          members: new MirrorNodes(group, mirror, source, clusterAt(mirror.target)),
+          site: clusterAt(mirror.site).site,
+        });
       }
     }
   }

@@ -79,7 +79,8 @@ export function withConfigs(image: ClusterImage, request: IncrementalAlterConfig
   const brokerConfigs = new Map(image.brokerConfigs);
   for (const [id, changes] of request.brokers)
     brokerConfigs.set(id, altered(brokerConfigs.get(id) ?? {}, changes));
-  return image.with({ topics, brokerConfigs });
+  const clusterConfig = request.cluster && altered(image.clusterConfig, request.cluster);
+  return image.with({ topics, brokerConfigs, clusterConfig });
 }
 
 function altered<Config>(overrides: Partial<Config>, changes: Partial<Config>): Partial<Config> {

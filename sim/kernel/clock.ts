@@ -40,6 +40,22 @@ export class Clock {
   }
 
   /**
+   * Sets aside turns in the order of events. A timer that takes one later fires as if it had been set now:
+   * before the timers of the same microsecond that were set meanwhile.
+   */
+  reserveTurns(count: number): (turn: number, timeUs: number, action: () => void) => Timer {
+    const first = this.sequence + 1;
+    this.sequence += count;
+    return (turn, timeUs, action) => {
+      const timer = this.timer(action);
+      timer.dueUs = Math.ceil(timeUs);
+      timer.sequence = first + turn;
+      timer.enqueue();
+      return timer;
+    };
+  }
+
+  /**
    * Calls `watcher` once, when every event of the present microsecond has run. It is for observers, which see
    * a state that is complete. It sets no timer, so it cannot change a run.
    */

@@ -17,7 +17,7 @@ export function bytesOf(records: readonly InternalRecord[]): number {
       bytes += RECORD_BYTES.transaction + record.partitions.length * RECORD_BYTES.partition;
     else if (record.kind !== "classic-group") bytes += RECORD_BYTES.member;
     else
-      for (const { partitions } of record.value.members)
+      for (const { partitions } of record.value?.members ?? [])
         bytes += RECORD_BYTES.member + partitions.length * RECORD_BYTES.partition;
   }
   return bytes;

@@ -2,7 +2,7 @@ import { LARGE_ZERO } from "../kernel/counter.ts";
 import type { Random } from "../kernel/random.ts";
 import { firstIndex } from "../kernel/search.ts";
 import { MS } from "../kernel/time.ts";
-import { fileOffset, type LogView } from "../protocol/facts/data.ts";
+import { fileOffset, type LogView, offsetForTime } from "../protocol/facts/data.ts";
 import type { EpochEnd } from "../protocol/messages/data.ts";
 import { NO_EPOCH, type RecordBatch, sizeOf } from "../protocol/records.ts";
 import type { TopicConfig } from "../protocol/settings/index.ts";
@@ -182,10 +182,7 @@ export class Log implements LogView {
 
   /** Returns the offset of the first record with a timestamp at or after `timeUs`, or -1. */
   offsetForTime(timeUs: number): number {
-    const batch = this.batches.find(({ lastTimestampUs }) => lastTimestampUs >= timeUs);
-    return batch
-      ? batch.baseOffset + firstIndex(batch.count, (index) => batch.timestampUs(index) >= timeUs)
-      : -1;
+    return offsetForTime(this, timeUs);
   }
 
   /** Removes and returns everything from `offset` on. */

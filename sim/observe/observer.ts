@@ -2,11 +2,12 @@ import type { Clock } from "../kernel/clock.ts";
 import { distinct, sumOf } from "../kernel/collections.ts";
 import { MS } from "../kernel/time.ts";
 import type { PartitionState } from "../protocol/cluster-image.ts";
+import type { SendError } from "../protocol/errors.ts";
 import type { Throttle } from "../protocol/facts/data.ts";
 import type { EventFact, Probe, StateFact, View } from "../protocol/facts/index.ts";
 import { offsetsPartitionOf } from "../protocol/hashes.ts";
 import type { RecordBatch } from "../protocol/records.ts";
-import { type TopicPartition, TRANSACTION_TOPIC } from "../protocol/topic-partition.ts";
+import { OFFSETS_TOPIC, type TopicPartition, TRANSACTION_TOPIC } from "../protocol/topic-partition.ts";
 import type { TrafficReport } from "../report/report.ts";
 import { hasCoordinator } from "../scenario/plan/cluster-plan.ts";
 import type { Plan } from "../scenario/plan/plan.ts";
@@ -46,6 +47,9 @@ export interface Listener {
   state?(fact: StateFact): void;
   view?(view: View): void;
   acknowledged?(batch: RecordBatch, baseOffset: number): void;
+  /** `batch` is null for records that failed before they had a partition. */
+  failed?(producer: string, error: SendError, count: number, batch: RecordBatch | null): void;
+  received?(node: string, batches: readonly RecordBatch[]): void;
   processed?(group: string, batch: RecordBatch, firstUs: number, gapUs: number): void;
 }
 
@@ -76,6 +80,9 @@ export class Observer implements Probe {
       existingCount: (tp) => this.records.existingCounts.get(tp) ?? 0,
       emit: (fact) => this.event(fact),
       state: (fact) => this.state(fact),
+      received(node, batches) {
+        for (let index = 0; index < listeners.length; index++) listeners[index].received?.(node, batches);
+      },
       processed(group, batch, firstUs, gapUs) {
         for (let index = 0; index < listeners.length; index++)
           listeners[index].processed?.(group, batch, firstUs, gapUs);
@@ -86,6 +93,9 @@ export class Observer implements Probe {
         groups.acknowledged(batch, baseOffset);
         for (let index = 0; index < listeners.length; index++)
           listeners[index].acknowledged?.(batch, baseOffset);
+      },
+      failed(...failure) {
+        for (const listener of listeners) listener.failed?.(...failure);
       },
       keysMoved: (moved) => keyChanges.push({ ...moved, atMs: clock.now / MS }),
     });
@@ -139,6 +149,17 @@ export class Observer implements Probe {
       if (output)
         this.outputs.set(name, new OutputReader(name, output.topic, metadata, clusterView, this.groups));
     for (const listener of this.listeners) listener.begin?.(cluster);
+  }
+
+  /** The plan has gained producers or groups while the run goes on. */
+  clientsAdded(): void {
+    for (const metadata of this.clusterView.allMetadata) {
+      const { cluster } = metadata;
+      this.clusterView.topology.addClients(cluster);
+      this.groups.addGroups(cluster.plan, (partition) =>
+        metadata.nodeOf(metadata.stored(cluster.catalog.partition(OFFSETS_TOPIC, partition))?.leader ?? -1),
+      );
+    }
   }
 
   event(fact: EventFact): void {
@@ -267,7 +288,8 @@ export class Observer implements Probe {
         this.record({ type: "transaction-coordinator-moved", clients, node, previous, reason });
       return;
     }
-    for (const { name } of plan.groups.filter(hasCoordinator)) {
+    for (const { name, addedUs = 0 } of plan.groups.filter(hasCoordinator)) {
+      if (addedUs > this.clock.now) continue;
       if (offsetsPartitionOf(name, plan.brokerConfig["offsets.topic.num.partitions"]) !== tp.partition)
         continue;
       this.record({

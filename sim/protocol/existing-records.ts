@@ -29,6 +29,10 @@ class ExistingStream implements RecordStream {
     return null;
   }
 
+  value(): undefined {
+    return undefined;
+  }
+
   isTombstone(): boolean {
     return false;
   }

@@ -15,6 +15,8 @@ export interface RecordStream {
   readonly count: number;
   timestampUs(record: number): number;
   key(record: number): string | null;
+  /** Null for a tombstone, and undefined for a generated record, which has only a size. */
+  value(record: number): string | null | undefined;
   isTombstone(record: number): boolean;
   /** From record `first` up to this one, the keys repeat every `period` records. */
   keyRun(record: number): { first: number; period: number };
@@ -48,6 +50,12 @@ export interface SendOrder {
   /** Sources are numbered as they send their first record. */
   source: number;
   index: number;
+}
+
+/** A record whose key and value the scenario spells out. A null value makes it a tombstone. */
+export interface GivenRecord {
+  key: string | null;
+  value: string | null;
 }
 
 /** The node that sent a stream's records. */

@@ -25,6 +25,7 @@ export function recordedSimulation(plan: Plan, showsRecords: boolean) {
   const simulation = new Simulation(plan, {
     event: (event) => deliver((replayWriter) => replayWriter.event(event)),
     state: (fact) => deliver((replayWriter) => replayWriter.state(fact)),
+    received: (node, batches) => deliver((replayWriter) => replayWriter.logs.received(node, batches)),
     view: (view) => deliver((replayWriter) => replayWriter.view(view)),
   });
   const replayWriter = new ReplayWriter(plan, simulation.world.clock, simulation.observer, showsRecords);

@@ -54,6 +54,22 @@ const someReplicas = ({ pick, several }: Chooser, { brokers }: DraftCluster) => 
   ...new Set(several(1, 4, () => pick(...brokers).id)),
 ];
 
+const givenRecords = [
+  { key: "key-0", value: "first" },
+  { value: "no key" },
+  { key: "other", value: "" },
+  { key: "key-0", value: null },
+];
+
+/** The tools act only on a group without members, so it is usually stopped first. */
+const onEmptyGroup =
+  (draw: (choose: Chooser) => DraftEntry): Draw =>
+  (choose, { groups }) => {
+    const group = someName(choose, groups);
+    const stop: DraftEntry = { do: "stop", target: `group:${group}`, for: "9s" };
+    return [...choose.pick([stop], [stop], []), { group, ...draw(choose) }];
+  };
+
 export const actions: Record<Verb, Draw> = {
   kill: fault("kill"),
   stop: fault("stop"),
@@ -93,7 +109,7 @@ export const actions: Record<Verb, Draw> = {
     return {
       producer: producer?.name,
       topic: producer?.topics.at(-1),
-      ...pick({ count: pick(1, 50, 3000) }, keyed),
+      ...pick({ count: pick(1, 50, 3000) }, keyed, { records: givenRecords }),
     };
   },
   "set-rate": (choose, { producers }) => ({
@@ -101,7 +117,17 @@ export const actions: Record<Verb, Draw> = {
     rate: choose.pick(0, 0.5, 100),
     for: choose.pick("300ms", "2s"),
   }),
-  "add-consumer": (choose, { groups }) => ({ group: someName(choose, groups) }),
+  "add-producer": (choose, { producers }) => ({ producer: someName(choose, producers) }),
+  "add-group": (choose, { groups }) => ({ group: someName(choose, groups) }),
+  "add-consumer": (choose, { groups, topics }) => {
+    const own = { topics: [someName(choose, topics)], config: { "auto.offset.reset": "earliest" } };
+    return { group: someName(choose, groups), ...choose.pick({}, {}, {}, own, { maxMessages: 7 }) };
+  },
+  "reset-offsets": onEmptyGroup(({ pick }) => ({
+    to: pick("earliest", "latest", 7, { shift: -5 }, { time: "3s" }),
+  })),
+  "delete-offsets": onEmptyGroup(() => ({})),
+  "delete-group": onEmptyGroup(() => ({})),
   seek: (choose, { groups }) => ({
     group: someName(choose, groups),
     to: choose.pick("earliest", "latest", 0, 7, 1e6, { time: choose.integer(0, 40_000) }),
@@ -158,14 +184,15 @@ export const actions: Record<Verb, Draw> = {
     const { kafka, topics } = cluster;
     const topic = someName(choose, topics);
     const usual = choose.some({ "unclean.leader.election.enable": [true], "min.insync.replicas": [1] });
-    if (!isWild) return { topic, config: { ...usual, ...topicCombinations(choose) } };
+    const remove = choose.some({ remove: [["cleanup.policy", "retention.ms"]] });
+    if (!isWild) return { topic, config: { ...usual, ...topicCombinations(choose) }, ...remove };
     return choose.pick(
       {
         topic,
         config: { ...usual, ...topicCombinations(choose), ...randomSettings(choose, "topic", kafka, 2) },
       },
       {
-        target: choose.pick("brokers", onBroker(choose, cluster)),
+        ...choose.pick({ target: "brokers" }, { target: onBroker(choose, cluster) }, { default: true }),
         config: { ...usual, ...randomSettings(choose, "broker", kafka, 6, ({ live }) => live) },
       },
     );

@@ -26,7 +26,7 @@ function safeGroup<Group extends { client?: string; commit?: string; config: Con
 
 function safeEntry(entry: TimedEntry): TimedEntry[] {
   if (entry.do === "power-off") return [{ ...entry, do: "kill" }];
-  const destroys = entry.do === "fail-disk" || entry.do === "delete-topic" || entry.do === "seek";
+  const destroys = ["fail-disk", "delete-topic", "seek", "reset-offsets"].includes(entry.do ?? "");
   return destroys || entry.type === "unclean" ? [] : [entry];
 }
 

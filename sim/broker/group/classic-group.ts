@@ -112,6 +112,10 @@ export class ClassicGroup extends Group {
     return "NONE";
   }
 
+  subscribesTo(topic: string): boolean {
+    return [...this.members.values()].some(({ subscription }) => subscription.topics.includes(topic));
+  }
+
   unload(): void {
     this.deadline.cancel();
     for (const timer of this.pendingIds.values()) timer.cancel();

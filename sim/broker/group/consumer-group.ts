@@ -113,6 +113,11 @@ export class ConsumerGroup extends Group {
     return isStillValid ? "NONE" : "STALE_MEMBER_EPOCH";
   }
 
+  /** Every partition of a subscribed topic is in some member's target. */
+  subscribesTo(topic: string): boolean {
+    return [...this.entries.keys()].some((key) => this.target.get(key)?.some((tp) => tp.topic === topic));
+  }
+
   unload(): void {
     for (const { session, revocation } of this.entries.values()) {
       session.cancel();

@@ -117,6 +117,17 @@ export class GroupCoordinator {
         if (typeof partition === "string") caller.respond({ error: partition });
         else partition.commit(request, request.offsets.filter(isKept), (error) => caller.respond({ error }));
       },
+      OffsetDelete: ({ groupId, partitions }, caller) => {
+        const partition = this.partitions.loadedFor(groupId);
+        caller.respond({
+          error: typeof partition === "string" ? partition : partition.deleteOffsets(groupId, partitions),
+        });
+      },
+      DeleteGroups: ({ groupId }, caller) => {
+        const partition = this.partitions.loadedFor(groupId);
+        if (typeof partition === "string") caller.respond({ error: partition });
+        else partition.deleteGroup(groupId, (error) => caller.respond({ error }));
+      },
       OffsetFetch: ({ groupId, partitions, requireStable }, caller) => {
         const partition = this.partitions.loadedFor(groupId);
         if (typeof partition === "string") caller.respond({ error: partition, offsets: [] });

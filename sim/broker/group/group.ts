@@ -34,6 +34,8 @@ export abstract class Group {
   /** Returns the error with which to refuse this commit, or NONE. */
   abstract checkCommit(request: MemberRequest, offsets: readonly PartitionOffset[]): ErrorCode;
 
+  abstract subscribesTo(topic: string): boolean;
+
   /** The broker no longer leads the group's partition. */
   abstract unload(): void;
 

@@ -161,6 +161,32 @@ export class OffsetsPartition {
     }
   }
 
+  /** The offsets of topics that a member reads stay, and the others go all the same. */
+  deleteOffsets(groupId: string, partitions: readonly TopicPartition[]): ErrorCode {
+    const group = this.groups.get(groupId);
+    if (!group) return "GROUP_ID_NOT_FOUND";
+    const unread = partitions.filter(({ topic }) => !group.subscribesTo(topic));
+    if (unread.length > 0) this.remove(groupId, unread);
+    return unread.length < partitions.length ? "GROUP_SUBSCRIBED_TO_TOPIC" : "NONE";
+  }
+
+  deleteGroup(groupId: string, done: (error: ErrorCode) => void): void {
+    const group = this.groups.get(groupId);
+    if (group?.phase !== "Empty") {
+      done(group ? "NON_EMPTY_GROUP" : "GROUP_ID_NOT_FOUND");
+      return;
+    }
+    group.unload();
+    this.groups.delete(groupId);
+    this.remove(groupId, [...this.commitsOf(groupId).keys()]);
+    this.host.context.probe.groups.deleted(groupId);
+    const kinds = ["classic-group", "consumer-group"] as const;
+    this.host.write(
+      kinds.map((kind) => ({ groupId, kind, value: null })),
+      done,
+    );
+  }
+
   forgetTopics(deleted: ReadonlySet<string>): void {
     for (const [groupId, commits] of this.commits) {
       const partitions = [...commits.keys()].filter(({ topic }) => deleted.has(topic));

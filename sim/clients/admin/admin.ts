@@ -9,9 +9,12 @@ import type {
   Move,
   NewTopic,
 } from "../../protocol/messages/admin.ts";
+import { NO_GENERATION, NO_MEMBER_ID, type PartitionOffset } from "../../protocol/messages/groups.ts";
+import type { RequestOf } from "../../protocol/messages/index.ts";
 import type { FinalizedFeatures } from "../../protocol/metadata-log.ts";
 import type { ClientContext } from "../../protocol/node-context.ts";
 import { type BrokerConfig, defaultsOf, type TopicConfig } from "../../protocol/settings/index.ts";
+import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import type { Release } from "../../protocol/versions/index.ts";
 import { KafkaClient } from "../kafka-client.ts";
 import { balance } from "./balance.ts";
@@ -41,10 +44,14 @@ export type AdminTask =
       throttleBytesPerSecond: number | null;
     }
   | Rebalance
+  | { do: "reset-offsets"; group: string; offsets: readonly PartitionOffset[] }
+  | { do: "delete-offsets"; group: string; partitions: readonly TopicPartition[] }
+  | { do: "delete-group"; group: string }
   | { do: "set-metadata-version"; features: FinalizedFeatures }
   | { do: "elect"; type: "preferred" | "unclean"; partition: PartitionName | null }
   | { do: "set-config"; topic: string; config: Partial<TopicConfig> }
-  | { do: "set-config"; brokers: readonly number[]; config: Partial<BrokerConfig> };
+  | { do: "set-config"; brokers: readonly number[]; config: Partial<BrokerConfig> }
+  | { do: "set-config"; default: true; config: Partial<BrokerConfig> };
 
 /** The default of `default.api.timeout.ms`. */
 const API_TIMEOUT_US = 60 * SECOND;
@@ -59,6 +66,12 @@ const ALREADY_DONE: Partial<Record<AdminRequest["api"], ErrorCode>> = {
   CreatePartitions: "INVALID_PARTITIONS",
 };
 
+const COORDINATOR_NOT_READY: readonly ErrorCode[] = [
+  "NOT_COORDINATOR",
+  "COORDINATOR_NOT_AVAILABLE",
+  "COORDINATOR_LOAD_IN_PROGRESS",
+];
+
 const EXPLANATIONS: Partial<Record<ErrorCode, string>> = {
   REQUEST_TIMED_OUT: "no controller answered within a minute",
   UNKNOWN_TOPIC_OR_PARTITION: "there is no such topic or partition",
@@ -68,6 +81,11 @@ const EXPLANATIONS: Partial<Record<ErrorCode, string>> = {
   INVALID_REPLICATION_FACTOR: "fewer brokers are up than there would be replicas",
   INVALID_REPLICA_ASSIGNMENT: "a new replica's broker is not up, or only some brokers have a rack",
   FEATURE_UPDATE_FAILED: "a broker or a controller is still registered with an older release",
+  COORDINATOR_NOT_AVAILABLE: "no coordinator answered within a minute",
+  UNKNOWN_MEMBER_ID: "the group still has members",
+  NON_EMPTY_GROUP: "the group still has members",
+  GROUP_SUBSCRIBED_TO_TOPIC: "a member of the group reads that topic",
+  GROUP_ID_NOT_FOUND: "its coordinator knows no such group",
   REASSIGNMENT_IN_PROGRESS: "a reassignment is still under way",
 };
 
@@ -119,6 +137,23 @@ export class Admin {
         );
       case "rebalance":
         return this.rebalance(task);
+      case "reset-offsets": {
+        const sender = { memberId: NO_MEMBER_ID, instanceId: null, generation: NO_GENERATION };
+        return this.callCoordinator({
+          api: "OffsetCommit",
+          groupId: task.group,
+          ...sender,
+          offsets: task.offsets,
+        });
+      }
+      case "delete-offsets":
+        return this.callCoordinator({
+          api: "OffsetDelete",
+          groupId: task.group,
+          partitions: task.partitions,
+        });
+      case "delete-group":
+        return this.callCoordinator({ api: "DeleteGroups", groupId: task.group });
       case "elect":
         return this.call({
           api: "ElectLeaders",
@@ -132,6 +167,7 @@ export class Admin {
           api: "IncrementalAlterConfigs",
           topics: new Map("topic" in task ? [[task.topic, task.config]] : []),
           brokers: new Map("brokers" in task ? task.brokers.map((id) => [id, task.config]) : []),
+          cluster: "default" in task ? task.config : undefined,
         });
     }
   }
@@ -208,6 +244,24 @@ export class Admin {
     if (request.api !== "CreateTopics") return true;
     yield* this.context.process.sleep(RETRY_US);
     return (yield* this.describe())?.topics.has(request.topic.name) ?? false;
+  }
+
+  private *callCoordinator(
+    request: RequestOf<"OffsetCommit" | "OffsetDelete" | "DeleteGroups">,
+  ): Task<ErrorCode> {
+    const { client } = this;
+    const { process } = this.context;
+    const deadlineUs = process.now + API_TIMEOUT_US;
+    while (process.now < deadlineUs) {
+      const found = yield* client
+        .leastLoaded()
+        .call({ api: "FindCoordinator", keyType: "group", key: request.groupId });
+      const response =
+        found?.error === "NONE" ? yield* client.channel(found.coordinator).call(request) : null;
+      if (response && !COORDINATOR_NOT_READY.includes(response.error)) return response.error;
+      yield* process.sleep(RETRY_US);
+    }
+    return "COORDINATOR_NOT_AVAILABLE";
   }
 
   private *call(request: AdminRequest): Task<ErrorCode> {

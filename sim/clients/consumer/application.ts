@@ -27,6 +27,9 @@ export interface SeekOrder {
 export interface ApplicationInputs {
   processingTimeUs(): number;
   seek(): SeekOrder | null;
+  /** After this many records it calls `finished`, and waits to be shut down. */
+  readonly maxMessages: number;
+  finished(): void;
 }
 
 /** The usual loop: poll, process record by record, and commit in the group's style. It logs a failed commit and goes on. */
@@ -45,6 +48,7 @@ export class ConsumerApplication implements Program, ConsumerListener {
   /** For kafkajs's `autoCommitThreshold` and `autoCommitInterval`. */
   private uncommittedRecords = 0;
   private committedAtUs = 0;
+  private receivedRecords = 0;
   // These are made once, because a method that contains an arrow function allocates on every call.
   private readonly startWork = () => this.processor.start();
   private readonly pollAgain = () => this.poll();
@@ -99,6 +103,8 @@ export class ConsumerApplication implements Program, ConsumerListener {
     this.state = "working";
     this.hasUncommitted = true;
     if (this.commitsBetweenRecords) for (const { count } of batches) this.uncommittedRecords += count;
+    if (this.inputs.maxMessages !== Infinity) for (const { count } of batches) this.receivedRecords += count;
+    this.context.probe.groups.received(this.context.process.name, batches);
     this.transaction?.received(batches);
     this.processor.take(batches);
     if (this.style === "before-processing") this.commit(this.startWork);
@@ -179,7 +185,9 @@ export class ConsumerApplication implements Program, ConsumerListener {
     }
     this.state = "polling";
     this.applyPendingSeek();
-    this.consumer.poll(this.recordsPerPoll());
+    const wanted = this.inputs.maxMessages - this.receivedRecords;
+    if (wanted > 0) this.consumer.poll(Math.min(wanted, this.recordsPerPoll()));
+    else this.inputs.finished();
   }
 
   private recordsPerPoll(): number {

@@ -1,5 +1,5 @@
 import type { Timer } from "../../kernel/clock.ts";
-import { sumOf } from "../../kernel/collections.ts";
+import { distinct, sumOf } from "../../kernel/collections.ts";
 import type { Task } from "../../kernel/task.ts";
 import { MS, SECOND } from "../../kernel/time.ts";
 import { assignors } from "../../protocol/assignors/index.ts";
@@ -52,6 +52,8 @@ export class ClassicMembership extends CoordinatedMembership {
   private lastAssignment = { owned: [] as readonly TopicPartition[], generation: NO_GENERATION };
   /** How many partitions this member assigned as the group's leader, or null if it is not the leader. */
   private partitionsAssigned: number | null = null;
+  /** The topics of all members, as the leader last saw them. */
+  private groupTopics: readonly string[] = [];
   protected readonly heartbeat: Timer;
   /** Before KIP-62, a heartbeat waits for the next poll. */
   protected heartbeatOverdue = false;
@@ -201,14 +203,16 @@ export class ClassicMembership extends CoordinatedMembership {
   }
 
   private performAssignment(members: readonly Subscriber[]): Assignment {
+    const { client, context, setup } = this.member;
+    this.groupTopics = distinct(members.flatMap(({ subscription }) => subscription.topics));
+    // The leader has had no reason to keep up with the topics that only others read.
+    if (this.groupTopics.length > setup.topics.length) client.requestUpdate();
     this.partitionsAssigned = this.countPartitions();
-    const { client, context } = this.member;
     return assignors[this.assignor](members, (topic) => client.partitionsOf(topic), context.rules);
   }
 
   private countPartitions(): number {
-    const { client, setup } = this.member;
-    return sumOf(setup.topics, (topic) => client.partitionsOf(topic).length);
+    return sumOf(this.groupTopics, (topic) => this.member.client.partitionsOf(topic).length);
   }
 
   protected handleError(error: ErrorCode): void {

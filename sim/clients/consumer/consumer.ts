@@ -143,7 +143,6 @@ export class Consumer implements Member {
     return this.membership.groupMetadata ?? null;
   }
 
-  /** Returns false if the partition is not assigned to this consumer. */
   seek(tp: TopicPartition, to: SeekTarget): boolean {
     const partition = this.states.get(tp);
     if (!partition || partition.state === "revoked") return false;

@@ -7,6 +7,7 @@ import type { ClientContext } from "../../protocol/node-context.ts";
 import type { ConsumerConfig } from "../../protocol/settings/index.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import type { KafkaClient } from "../kafka-client.ts";
+import type { SeekTarget } from "./topic-partition-state.ts";
 
 export interface ConsumerSetup {
   group: string;
@@ -59,6 +60,8 @@ export interface Member {
   committed(offsets: readonly PartitionOffset[]): void;
   /** Partitions that it already has keep their positions and buffers. */
   assign(partitions: readonly TopicPartition[]): void;
+  /** Returns false if the partition is not assigned to this consumer. */
+  seek(tp: TopicPartition, to: SeekTarget): boolean;
   /** Stops returning records of these partitions. Their positions can still be committed. */
   suspend(partitions: readonly TopicPartition[]): void;
   /** If `enable.auto.commit` is on, commits the positions, with retries until the timeout. */

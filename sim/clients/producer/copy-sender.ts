@@ -129,7 +129,7 @@ export class CopySender {
       topic,
       keys: run === null ? null : new Keys(keys),
       keepsBacklog: true,
-      tombstones: stream.isTombstone(record),
+      valueAt: (index) => stream.value(first + index),
       origin: { stream, first },
       keepsTimestamps: this.keepsTimestamps,
       dueBy: () => 0,

@@ -78,13 +78,14 @@ export class DeliveryTracker {
     sequence,
   }: ProducerBatch): RecordBatch {
     const { stream } = queue;
+    const { format } = this.accumulator;
     const batch = new RecordBatch(
       stream.tp,
       stream,
       null,
       first,
       count,
-      this.accumulator.format.batchBytes(count),
+      stream.hasGivenRecords ? format.bytesOf(stream, first, count) : format.batchBytes(count),
       firstTimestampUs,
       count === 1 ? firstTimestampUs : stream.timestampUs(first + count - 1),
       this.idempotence?.producerId ?? NO_PRODUCER_ID,

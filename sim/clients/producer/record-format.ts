@@ -1,5 +1,7 @@
 import { entryOf } from "../../kernel/collections.ts";
 import { type BatchEncoding, type Codec, CompressionCurve, ratioOf } from "../../protocol/compression.ts";
+import { keyBytes } from "../../protocol/hashes.ts";
+import type { RecordStream } from "../../protocol/records.ts";
 import type { ClientRules } from "../../protocol/versions/index.ts";
 
 const BATCH_HEADER_BYTES = 61;
@@ -24,16 +26,16 @@ export class RecordFormat implements BatchEncoding {
   private readonly curves = new Map<Codec, CompressionCurve>();
   private readonly curve: CompressionCurve | null;
 
-  /** `keyBytes` is -1 without a key. */
+  /** A size is -1 without a key, or without a value. */
   constructor(
-    keyBytes: number,
+    keySize: number,
     readonly valueBytes: number,
-    rules: Pick<ClientRules, "recordBatches" | "recordTimestamps">,
+    private readonly rules: Pick<ClientRules, "recordBatches" | "recordTimestamps">,
     readonly codec: Codec = "none",
     private readonly compressibility = 0,
   ) {
-    const content = Math.max(0, keyBytes) + valueBytes;
-    const prefixed = varintBytes(keyBytes) + varintBytes(valueBytes) + content + 1;
+    const content = Math.max(0, keySize) + Math.max(0, valueBytes);
+    const prefixed = varintBytes(keySize) + varintBytes(valueBytes) + content + 1;
     const legacyOverhead = rules.recordTimestamps ? 34 : 26;
     const legacyBytes = legacyOverhead + content;
     this.hasDeltas = rules.recordBatches;
@@ -49,6 +51,19 @@ export class RecordFormat implements BatchEncoding {
   /** The size of a batch as the producer sends it. */
   batchBytes(count: number): number {
     return this.bytesBy(this.curve, count);
+  }
+
+  /** The size of a batch in which some records have a key and a value of their own. */
+  bytesOf(stream: RecordStream, first: number, count: number): number {
+    let plainBytes = this.plainBytes(count);
+    const sizeOf = (text: string | null) => (text === null ? -1 : keyBytes(text).length);
+    for (let record = first; record < first + count; record++) {
+      const value = stream.value(record);
+      if (value === undefined) continue;
+      const own = new RecordFormat(sizeOf(stream.key(record)), sizeOf(value), this.rules);
+      plainBytes += own.recordBytes - this.recordBytes;
+    }
+    return this.withHeader(this.curve, plainBytes);
   }
 
   bytesUnder(codec: Codec, count: number): number {
@@ -70,7 +85,10 @@ export class RecordFormat implements BatchEncoding {
   }
 
   private bytesBy(curve: CompressionCurve | null, count: number): number {
-    const plainBytes = this.plainBytes(count);
+    return this.withHeader(curve, this.plainBytes(count));
+  }
+
+  private withHeader(curve: CompressionCurve | null, plainBytes: number): number {
     return curve === null
       ? this.headerBytes + plainBytes
       : this.compressedHeaderBytes + curve.compressedBytes(plainBytes);

@@ -48,6 +48,8 @@ function hashedOverOf({ source: { origin }, table }: SourceSlice): number | null
 export class SentStream implements RecordStream {
   count = 0;
   hasKeys = false;
+  /** Some of its records have values of their own, and so sizes of their own. */
+  hasGivenRecords = false;
   // Each run has an entry in all three arrays. Adding its shift to a record's number gives the record's position in the
   // slice.
   private firsts: number[] = NONE;
@@ -69,6 +71,7 @@ export class SentStream implements RecordStream {
       this.firsts = appended(this.firsts, this.count);
       this.slices = appended(this.slices, slice);
       this.shifts = appended(this.shifts, position - this.count);
+      if (slice.source.isGiven) this.hasGivenRecords = true;
       if (slice.source.keys) this.beginKeys(slice);
     }
     this.count += count;
@@ -92,8 +95,13 @@ export class SentStream implements RecordStream {
     return this.slices[run].source.keys?.at(this.indexInSource(run, record)) ?? null;
   }
 
+  value(record: number): string | null | undefined {
+    const run = this.runOf(record);
+    return this.slices[run].source.valueAt?.(this.indexInSource(run, record));
+  }
+
   isTombstone(record: number): boolean {
-    return this.slices[this.runOf(record)].source.tombstones === true;
+    return this.value(record) === null;
   }
 
   keyRun(record: number): { first: number; period: number } {

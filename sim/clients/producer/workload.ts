@@ -2,7 +2,7 @@ import { sumOf } from "../../kernel/collections.ts";
 import type { Random } from "../../kernel/random.ts";
 import { NEVER } from "../../kernel/time.ts";
 import { keyBytes } from "../../protocol/hashes.ts";
-import type { RecordStream } from "../../protocol/records.ts";
+import type { GivenRecord, RecordStream } from "../../protocol/records.ts";
 import { Arrivals, SteadyArrivals } from "./arrivals.ts";
 import { PoissonArrivals } from "./poisson.ts";
 import { RepeatingTable } from "./repeating-table.ts";
@@ -48,8 +48,10 @@ export interface RecordSource {
   readonly keys: Keys | null;
   /** Whether records that fall due while `send()` blocks are still sent afterwards. */
   readonly keepsBacklog: boolean;
-  /** The records have no value, and so delete their keys from a compacted topic. */
-  readonly tombstones?: boolean;
+  /** The scenario spells out its keys and values. */
+  readonly isGiven?: boolean;
+  /** As `RecordStream.value`. Without this, the records are generated. */
+  valueAt?(index: number): string | null | undefined;
   /** For a mirror, this is the record that the source's record 0 is a copy of. */
   readonly origin?: { stream: RecordStream; first: number };
   /** Its records are copies, with the timestamps of their originals. */
@@ -145,4 +147,22 @@ export class Workload {
       timeOf: (index) => (index < first + count ? nowUs : NEVER),
     };
   }
+}
+
+/** Either all of a source's records have keys or none has, so a mixture makes several sources, in order. */
+export function sourcesOf(records: readonly GivenRecord[], topic: string, nowUs: number): RecordSource[] {
+  const runs: GivenRecord[][] = [];
+  for (const [index, record] of records.entries()) {
+    if (index === 0 || (record.key === null) !== (records[index - 1].key === null)) runs.push([]);
+    runs[runs.length - 1].push(record);
+  }
+  return runs.map((run) => ({
+    topic,
+    keys: run[0].key === null ? null : new Keys(run.map(({ key }) => ({ name: key ?? "", weight: 1 }))),
+    keepsBacklog: true,
+    isGiven: true,
+    valueAt: (index) => run[index].value,
+    dueBy: (timeUs) => (timeUs < nowUs ? 0 : run.length),
+    timeOf: (index) => (index < run.length ? nowUs : NEVER),
+  }));
 }

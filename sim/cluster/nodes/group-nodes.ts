@@ -1,6 +1,7 @@
 import { ConsumerApplication, type SeekOrder } from "../../clients/consumer/application.ts";
 import { ClassicMembership } from "../../clients/consumer/classic-membership.ts";
 import { ConsumerProtocolMembership } from "../../clients/consumer/consumer-protocol-membership.ts";
+import { ManualAssignment } from "../../clients/consumer/manual-assignment.ts";
 import type { Member, Membership } from "../../clients/consumer/membership.ts";
 import type { OutputSetup } from "../../clients/consumer/pipeline-output.ts";
 import { RestartingMembership } from "../../clients/consumer/restarting-membership.ts";
@@ -9,6 +10,7 @@ import { ZooKeeperMembership } from "../../clients/consumer/zookeeper-membership
 import { entryOf } from "../../kernel/collections.ts";
 import type { ClientContext } from "../../protocol/node-context.ts";
 import { withOverrides } from "../../protocol/settings/index.ts";
+import type { AddedConsumer } from "../../scenario/plan/actions.ts";
 import { type GroupPlan, instanceConfig, type OutputPlan } from "../../scenario/plan/cluster-plan.ts";
 import type { Launcher } from "./control-plane.ts";
 import { formatOf } from "./producer-node.ts";
@@ -27,14 +29,19 @@ export class GroupNodes {
     private readonly quorum: readonly string[],
   ) {}
 
-  launcher(index: number): Launcher {
-    const { plan, bootstrap } = this;
-    const { name: group, topics, config } = plan;
+  /** `stop` stops the consumer for good. */
+  launcher(index: number, stop: () => void, added?: AddedConsumer): Launcher {
+    const { bootstrap } = this;
+    const plan = added?.program ?? this.plan;
+    const { name: group, config, subscription: topics = plan.topics } = plan;
+    const assign = added?.assign;
     const slowdowns = this.slowdownsOf(index);
     const orders = {
       processingTimeUs: () =>
         (slowdowns.length > 0 ? slowdowns[slowdowns.length - 1] : plan).processingTimeUs,
       seek: () => (this.seekOrder?.remaining?.size === 0 ? null : this.seekOrder),
+      maxMessages: added?.maxMessages ?? Infinity,
+      finished: stop,
     };
     return (context) => {
       const { rack } = context.process.host;
@@ -49,7 +56,7 @@ export class GroupNodes {
         context,
         setup,
         plan.commit,
-        (member) => membershipOf(member, this.quorum),
+        (member) => (assign ? new ManualAssignment(member, assign) : membershipOf(member, this.quorum)),
         orders,
         plan.output && outputOf(plan.output, index, context, bootstrap, topics),
       );

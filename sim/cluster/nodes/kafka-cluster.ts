@@ -4,7 +4,8 @@ import type { Observer } from "../../observe/observer.ts";
 import type { Roles } from "../../protocol/facts/timeline.ts";
 import { Catalog } from "../../protocol/topic-partition.ts";
 import type { Release } from "../../protocol/versions/index.ts";
-import type { BrokerPlan, ClusterPlan, GroupPlan } from "../../scenario/plan/cluster-plan.ts";
+import type { AddedConsumer } from "../../scenario/plan/actions.ts";
+import type { BrokerPlan, ClusterPlan, GroupPlan, ProducerPlan } from "../../scenario/plan/cluster-plan.ts";
 import type { Plan } from "../../scenario/plan/plan.ts";
 import { isReplaced } from "../../scenario/plan/transactions.ts";
 import { Process } from "../../world/process.ts";
@@ -25,6 +26,8 @@ export interface Group {
   /** Where its hosts stand. A mirror's may be far from its source. */
   readonly site: Site | null;
   size: number;
+  /** The consumers that join it, each with the settings that it runs with. */
+  readonly joiners: Map<Node, GroupPlan>;
 }
 
 /** One cluster and its clients, built from a plan and running at time 0. */
@@ -68,28 +71,12 @@ export class KafkaCluster {
     );
     const brokers = plan.brokers.map((broker) => this.addBroker(broker, preloads.get(broker.id)));
     const producers = plan.producers.flatMap((producer) => {
-      const node = new ProducerNode(producer, this.bootstrap, world, run.timeline);
-      const { rack, client } = producer;
-      this.producers.set(producer.name, node);
       observer.records.countersOf(producer.name);
-      return [...node.instances.keys()].map((name) => {
-        const spec = { name, rack, roles: ["producer"], rules: client.rules } as const;
-        const added: Node = nodes.add(spec, this, () => (context) => {
-          const program = node.launch(context);
-          context.process.onExit((reason) => {
-            if (reason !== null && isReplaced(producer, plan, world.clock.now)) added.supervisor.stop();
-          });
-          return program;
-        });
-        return added;
-      });
+      return producer.addedUs === undefined ? this.addProducer(producer) : [];
     });
     for (const { supervisor } of [...quorum, ...brokers, ...producers]) supervisor.boot(true);
     for (const { name, output } of plan.groups) if (output) observer.records.countersOf(name);
-    const servers = plan.quorum.nodes.map(({ name }) => name);
-    for (const group of plan.groups) {
-      if (!group.mirror) this.addGroup(group, new GroupNodes(group, this.bootstrap, servers), this.site);
-    }
+    for (const group of plan.groups) if (!group.mirror && group.addedUs === undefined) this.addGroup(group);
   }
 
   /** The caller starts the broker. */
@@ -113,9 +100,29 @@ export class KafkaCluster {
     return node;
   }
 
+  /** The caller starts its instances. */
+  addProducer(producer: ProducerPlan): Node[] {
+    const { nodes, plan } = this;
+    const node = new ProducerNode(producer, this.bootstrap, nodes.world, this.run.timeline);
+    const { rack, client } = producer;
+    this.producers.set(producer.name, node);
+    return [...node.instances.keys()].map((name) => {
+      const spec = { name, rack, roles: ["producer"], rules: client.rules } as const;
+      const added: Node = nodes.add(spec, this, () => (context) => {
+        const program = node.launch(context);
+        context.process.onExit((reason) => {
+          if (reason !== null && isReplaced(producer, plan, nodes.world.clock.now)) added.supervisor.stop();
+        });
+        return program;
+      });
+      return added;
+    });
+  }
+
   /** The caller starts the consumer. */
-  addConsumer(group: Group): Node {
+  addConsumer(group: Group, added?: AddedConsumer): Node {
     const { name, racks } = group.plan;
+    const own = added?.program ?? group.plan;
     const id = group.size++;
     const rack = racks.length > 0 ? racks[id % racks.length] : null;
     const spec = {
@@ -124,12 +131,14 @@ export class KafkaCluster {
       rack,
       id,
       group: name,
-      rules: group.plan.client.rules,
+      rules: own.client.rules,
     } as const;
     const { plan, catalog, interBrokerVersion } = this;
-    return this.nodes.add(spec, { plan, catalog, interBrokerVersion, site: group.site }, () =>
-      group.members.launcher(id),
+    const node: Node = this.nodes.add(spec, { plan, catalog, interBrokerVersion, site: group.site }, () =>
+      group.members.launcher(id, () => node.supervisor.stop(), added),
     );
+    if (!added?.assign) group.joiners.set(node, own);
+    return node;
   }
 
   /** Runs an operator's command, from a host that no fault touches. */
@@ -146,8 +155,14 @@ export class KafkaCluster {
     this.admin.perform(task, done);
   }
 
-  addGroup(plan: GroupPlan, members: Members, site: Site | null): void {
-    const group = { plan, members, site, size: 0 };
+  /** Its consumers start at the group's own time. A mirror brings its own members, at its own site. */
+  addGroup(plan: GroupPlan, mirror?: Pick<Group, "members" | "site">): void {
+    const servers = this.plan.quorum.nodes.map(({ name }) => name);
+    const { members, site } = mirror ?? {
+      members: new GroupNodes(plan, this.bootstrap, servers),
+      site: this.site,
+    };
+    const group = { plan, members, site, size: 0, joiners: new Map() };
     this.groups.set(plan.name, group);
     const consumers = Array.from({ length: plan.consumers }, () => this.addConsumer(group));
     const boot = () => {

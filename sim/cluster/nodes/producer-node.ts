@@ -1,7 +1,7 @@
 import { Producer } from "../../clients/producer/producer.ts";
 import { RecordFormat } from "../../clients/producer/record-format.ts";
 import { TransactionalApplication } from "../../clients/producer/transactional-application.ts";
-import { Keys, Workload } from "../../clients/producer/workload.ts";
+import { Keys, sourcesOf, Workload } from "../../clients/producer/workload.ts";
 import { distinct } from "../../kernel/collections.ts";
 import { MS } from "../../kernel/time.ts";
 import type { ClientContext } from "../../protocol/node-context.ts";
@@ -82,13 +82,17 @@ export class ProducerNode {
    * The running instances share the records. Those with keys of their own go through one, so that they keep their order.
    * Returns false if no process is there to send them.
    */
-  produce({ topic, count, keys, tombstones }: Produce): boolean {
+  produce({ topic, count, keys, tombstones, records }: Produce): boolean {
+    const { now } = this.world.clock;
     const running = [...this.instances.values()].filter(({ producer }) => producer !== null);
-    const senders = keys ? running.slice(0, 1) : running;
+    const senders = keys || records ? running.slice(0, 1) : running;
     for (let place = 0; place < Math.min(count, senders.length); place++) {
       const { workload, producer } = senders[(this.turn + place) % senders.length];
       const share = Math.ceil((count - place) / senders.length);
-      producer?.offer({ ...workload.burst(this.world.clock.now, topic, share, keys), tombstones });
+      const sources = records
+        ? sourcesOf(records, topic, now)
+        : [{ ...workload.burst(now, topic, share, keys), ...(tombstones && { valueAt: () => null }) }];
+      for (const source of sources) producer?.offer(source);
     }
     this.turn += count;
     return running.length > 0;

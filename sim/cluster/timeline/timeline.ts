@@ -1,15 +1,18 @@
 import type { AdminTask } from "../../clients/admin/admin.ts";
+import type { Clock, Timer } from "../../kernel/clock.ts";
 import { spawn, type Task } from "../../kernel/task.ts";
 import { SECOND } from "../../kernel/time.ts";
 import type { Observer } from "../../observe/observer.ts";
 import { isPlainFault } from "../../protocol/faults.ts";
 import { isOlder, type Release } from "../../protocol/versions/index.ts";
 import type { Action, RollingRestart } from "../../scenario/plan/actions.ts";
+import type { ClusterPlan } from "../../scenario/plan/cluster-plan.ts";
 import type { Group, KafkaCluster } from "../nodes/kafka-cluster.ts";
 import { type Node, type Nodes, namesOf } from "../nodes/nodes.ts";
 import type { ProducerNode } from "../nodes/producer-node.ts";
 import { Skipped } from "../skipped.ts";
 import { Faults } from "./faults.ts";
+import { offsetsToCommit, partitionsOf, refuseOtherProtocol } from "./group-actions.ts";
 import { type RestartProgress, rollingRestart, whatIsLeftOf } from "./rolling-restart.ts";
 import { stepsOf } from "./steps.ts";
 import { TargetFinder } from "./targets.ts";
@@ -27,24 +30,36 @@ const PLAIN_RESTART: RollingRestart = {
 
 /** Plays a scenario's actions, each at its time. */
 export class Timeline {
+  /** The operator's commands that the cluster has yet to answer, by their place in the timeline. */
+  readonly awaitingAnswer = new Set<number>();
   private readonly faults: Faults;
+  private readonly undos = new Map<number, Undo>();
+  private readonly timerInTurn: ReturnType<Clock["reserveTurns"]>;
+  private timers: Timer[] = [];
   private readonly rollingRestarts: RestartProgress[] = [];
 
   constructor(
     private readonly nodes: Nodes,
     private readonly clusters: readonly KafkaCluster[],
     private readonly observer: Observer,
+    /** How many actions it may ever be given. */
+    mostActions: number,
   ) {
     this.faults = new Faults(nodes, clusters);
+    this.timerInTurn = nodes.world.clock.reserveTurns(2 * mostActions);
   }
 
+  /** A later call replaces the actions from the present on. They play just as if they had been there from the start. */
   schedule(actions: readonly Action[]): void {
     const { clock } = this.nodes.world;
-    const undos = new Map<number, Undo>();
-    for (const { atUs, index, isEnd } of stepsOf(actions)) {
+    const { undos } = this;
+    for (const timer of this.timers) timer.cancel();
+    this.timers = [];
+    for (const [turn, { atUs, index, isEnd }] of stepsOf(actions).entries()) {
+      if (atUs < clock.now) continue;
       const play = () =>
         isEnd ? undos.get(index)?.() : undos.set(index, this.tryPlay(actions[index], index));
-      clock.timer(play).at(atUs);
+      this.timers.push(this.timerInTurn(turn, atUs, play));
     }
   }
 
@@ -80,11 +95,16 @@ export class Timeline {
       probe.event({ type: "action", ...played });
       return played;
     };
-    const administer = (task: AdminTask, ...nodes: Node[]) => {
+    const administerIn = (cluster: KafkaCluster, task: AdminTask, ...nodes: Node[]) => {
       state(...nodes);
-      subject.administer(task, (error) => error !== null && this.skip(action, index, error));
+      this.awaitingAnswer.add(index);
+      cluster.administer(task, (error) => {
+        this.awaitingAnswer.delete(index);
+        if (error !== null) this.skip(action, index, error);
+      });
       return null;
     };
+    const administer = (task: AdminTask, ...nodes: Node[]) => administerIn(subject, task, ...nodes);
 
     if (isPlainFault(action)) return faults.play(action, index, targets.find(action.target), []);
     switch (action.do) {
@@ -124,13 +144,37 @@ export class Timeline {
           undo();
         };
       }
+      case "add-producer": {
+        const [cluster, plan] = this.listed(({ producers }) => producers, action.producer);
+        const added = cluster.addProducer(plan);
+        state(...added);
+        for (const { supervisor } of added) supervisor.boot(false);
+        return null;
+      }
+      case "add-group": {
+        const [cluster, plan] = this.listed(({ groups }) => groups, action.group);
+        state(...Array.from({ length: plan.consumers }, (_, index) => ({ name: `${plan.name}-${index}` })));
+        cluster.addGroup(plan);
+        return null;
+      }
       case "add-consumer": {
         const [cluster, group] = this.group(action.group);
-        const node = cluster.addConsumer(group);
+        const node = cluster.addConsumer(group, action);
+        refuseOtherProtocol(group, node);
         state(node);
         node.supervisor.boot(false);
         return null;
       }
+      case "reset-offsets":
+      case "delete-offsets": {
+        const [cluster] = this.group(action.group);
+        const partitions = partitionsOf(action, cluster.catalog, observer);
+        if (action.do === "delete-offsets") return administerIn(cluster, { ...action, partitions });
+        const offsets = offsetsToCommit(action, partitions, observer);
+        return administerIn(cluster, { do: action.do, group: action.group, offsets });
+      }
+      case "delete-group":
+        return administerIn(this.group(action.group)[0], action);
       case "seek":
         state(...targets.find([`group:${action.group}`]));
         this.group(action.group)[1].members.seek(action.to);
@@ -142,7 +186,7 @@ export class Timeline {
         return null;
       }
       case "set-config": {
-        if ("topic" in action) return administer(action);
+        if (!("target" in action)) return administer(action);
         const brokers = targets.find(action.target).filter(({ roles }) => roles.includes("broker"));
         // Ids repeat from cluster to cluster, so the subject's controller would change a broker of its own.
         const foreign = brokers.find(({ catalog }) => catalog !== subject.catalog);
@@ -176,6 +220,16 @@ export class Timeline {
 
   private skip(action: Action, index: number, reason: string): void {
     this.nodes.probe.event({ type: "action-skipped", action: index, do: action.do, reason });
+  }
+
+  /** Finds a client that the plan lists, and its cluster. */
+  private listed<Client extends { name: string }>(
+    clientsOf: (plan: ClusterPlan) => Client[],
+    name: string,
+  ): [KafkaCluster, Client] {
+    const find = ({ plan }: KafkaCluster) => clientsOf(plan).find((client) => client.name === name);
+    const cluster = this.clusters.find(find) as KafkaCluster;
+    return [cluster, find(cluster) as Client];
   }
 
   private producer(name: string): ProducerNode {

@@ -129,10 +129,10 @@ function alterConfigs(decision: Decision, request: IncrementalAlterConfigsReques
   const names = [...request.topics.keys()];
   if (names.some((name) => !decision.image.topics.has(name))) return "UNKNOWN_TOPIC_OR_PARTITION";
   decision.image = withConfigs(decision.image, request);
-  decision.note(`Config: ${[...names, ...request.brokers.keys()].join(", ")}`);
+  decision.note(`Config: ${[...names, ...request.brokers.keys()].join(", ") || "all brokers"}`);
   // Under another min ISR the high watermark may move on, and leave the eligible replicas behind.
   const setsMinIsr = (config: object = {}) => "min.insync.replicas" in config;
-  const everywhere = [...request.brokers.values()].some(setsMinIsr);
+  const everywhere = [...request.brokers.values(), request.cluster].some(setsMinIsr);
   const affected = everywhere ? undefined : names.filter((name) => setsMinIsr(request.topics.get(name)));
   for (const state of decision.image.states(affected)) {
     if (state.eligible?.length)

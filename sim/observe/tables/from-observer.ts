@@ -84,7 +84,7 @@ export function stateOfRun(
     })),
     groups: plan.groups.map((group) => {
       const { name, topics, output } = group;
-      const { state, members, committed } = groups.snapshot(name);
+      const { state, members, committed, isKnown } = groups.snapshot(name);
       const offsetsPartition = catalog.partition(
         OFFSETS_TOPIC,
         offsetsPartitionOf(name, plan.brokerConfig["offsets.topic.num.partitions"]),
@@ -103,11 +103,7 @@ export function stateOfRun(
         coordinator: hasCoordinator(group)
           ? metadata.nodeOf(metadata.stored(offsetsPartition)?.leader ?? NO_LEADER)
           : null,
-        isKnownToKafka:
-          group.mirror?.version !== 2 &&
-          (state !== "Empty" ||
-            committed.size > 0 ||
-            clusterView.eventIndex.all("member-joined", name).length > 0),
+        isKnownToKafka: group.mirror?.version !== 2 && (state !== "Empty" || committed.size > 0 || isKnown),
         topics,
         members: members.length,
         output: output && {

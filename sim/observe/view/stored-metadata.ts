@@ -1,7 +1,7 @@
 import type { Clock } from "../../kernel/clock.ts";
 import { entryOf } from "../../kernel/collections.ts";
 import {
-  type ClusterImage,
+  ClusterImage,
   NO_LEADER,
   type PartitionState,
   type TopicImage,
@@ -145,7 +145,8 @@ export class StoredMetadata {
   learn(image: ClusterImage): boolean {
     const { topics, brokerConfigs, clusterConfig } = image;
     const isNew = (part: ReadonlyMap<unknown, unknown>) => part.size > 0 && !this.seen.has(part);
-    const hasNewDefaults = !this.seen.has(clusterConfig) && Object.keys(clusterConfig).length > 0;
+    const hasNewDefaults =
+      !this.seen.has(clusterConfig) && clusterConfig !== ClusterImage.EMPTY.clusterConfig;
     const isReconfigured = isNew(brokerConfigs) || hasNewDefaults;
     if (!isNew(topics) && !isReconfigured) return false;
     if (isNew(topics)) this.topics = topics;

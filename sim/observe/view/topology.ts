@@ -51,6 +51,10 @@ export class Topology {
   addCluster(cluster: ObservedCluster): void {
     this.clusters.push(cluster);
     for (const broker of cluster.plan.brokers) this.install(broker.name, broker);
+    this.addClients(cluster);
+  }
+
+  addClients(cluster: ObservedCluster): void {
     for (const plan of writersIn(cluster.plan)) this.writers.set(plan.name, { plan, cluster });
     for (const { name, output } of cluster.plan.groups) if (output) this.pipelines.add(name);
     for (const producer of cluster.plan.producers.filter(({ instances }) => instances > 1)) {
@@ -144,6 +148,11 @@ export class Topology {
   reconfigure(cluster: ObservedCluster, image: ClusterImage): void {
     this.images.set(cluster, image);
     this.brokerConfigs.clear();
+  }
+
+  /** The settings that were changed while the cluster ran: the default of all brokers, and each one's own. */
+  dynamicSettings(cluster: ObservedCluster): Pick<ClusterImage, "clusterConfig" | "brokerConfigs"> {
+    return this.images.get(cluster) ?? cluster.image;
   }
 
   quorumOf(name: string): string[] {

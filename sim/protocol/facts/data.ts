@@ -1,4 +1,5 @@
 import { sumOf } from "../../kernel/collections.ts";
+import { firstIndex } from "../../kernel/search.ts";
 import type { ClusterImage, PartitionState } from "../cluster-image.ts";
 import type { BatchEncoding } from "../compression.ts";
 import type { ErrorCode, SendError } from "../errors.ts";
@@ -175,4 +176,12 @@ export interface RecordProbe {
   /** A broker deleted its whole log of a partition, which has been moved away or deleted. */
   deleted(node: string, tp: TopicPartition, batches: readonly RecordBatch[]): void;
   keysMoved(moved: KeysMoved): void;
+}
+
+/** The first offset whose record is no older than this, or -1. */
+export function offsetForTime({ batches }: Pick<LogView, "batches">, timeUs: number): number {
+  const batch = batches.find(({ lastTimestampUs }) => lastTimestampUs >= timeUs);
+  return batch
+    ? batch.baseOffset + firstIndex(batch.count, (index) => batch.timestampUs(index) >= timeUs)
+    : -1;
 }

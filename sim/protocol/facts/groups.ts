@@ -114,6 +114,8 @@ export interface WorkView {
 export interface GroupProbe {
   /** A consumer process has started. */
   attached(view: ConsumerView, work: WorkView): void;
+  /** A poll has returned these records to the application on `node`. */
+  received(node: string, batches: readonly RecordBatch[]): void;
   /** Its first record was finished at `firstUs`, and each further one `gapUs` later. */
   processed(group: string, batch: RecordBatch, firstUs: number, gapUs: number): void;
   /** A consumer has dropped this marker or, with `read_committed`, these aborted records. */
@@ -124,6 +126,8 @@ export interface GroupProbe {
   committed(group: string, offsets: readonly PartitionOffset[]): void;
   /** These are all that the group has, after a replay or an expiry. */
   offsetsReplaced(group: string, offsets: readonly PartitionOffset[]): void;
+  /** Its coordinator has forgotten it. */
+  deleted(group: string): void;
   /** A coordinator has settled who owns what. Stated before the members hear of it. */
   assigned(group: string, generation: number, owners: readonly Ownership[]): void;
 }

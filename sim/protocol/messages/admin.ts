@@ -79,4 +79,6 @@ export interface IncrementalAlterConfigsRequest {
   api: "IncrementalAlterConfigs";
   topics: ReadonlyMap<string, Partial<TopicConfig>>;
   brokers: ReadonlyMap<number, Partial<BrokerConfig>>;
+  /** The default of all brokers. */
+  cluster?: Partial<BrokerConfig>;
 }

@@ -13,6 +13,8 @@ export interface GroupApis {
   ConsumerGroupHeartbeat: [ConsumerGroupHeartbeatRequest, ConsumerGroupHeartbeatResponse];
   OffsetCommit: [OffsetCommitRequest, GroupResponse];
   OffsetFetch: [OffsetFetchRequest, OffsetFetchResponse];
+  OffsetDelete: [OffsetDeleteRequest, GroupResponse];
+  DeleteGroups: [DeleteGroupsRequest, GroupResponse];
 }
 
 export const NO_GENERATION = -1;
@@ -156,6 +158,17 @@ export interface OffsetFetchResponse extends GroupResponse {
   offsets: readonly PartitionOffset[];
 }
 
+export interface OffsetDeleteRequest {
+  api: "OffsetDelete";
+  groupId: string;
+  partitions: readonly TopicPartition[];
+}
+
+export interface DeleteGroupsRequest {
+  api: "DeleteGroups";
+  groupId: string;
+}
+
 export interface StoredClassicMember extends Subscriber {
   /** The consumer's host. */
   node: string;
@@ -204,7 +217,7 @@ export type GroupRecord = { groupId: string } & (
   /** It counts only once this producer's commit marker follows. */
   | { kind: "pending-commit"; offsets: readonly PartitionOffset[]; timeUs: number; producerId: number }
   | { kind: "expiry"; partitions: readonly TopicPartition[] }
-  | { kind: "classic-group"; value: StoredClassicGroup }
-  | { kind: "consumer-group"; value: StoredConsumerGroup }
+  | { kind: "classic-group"; value: StoredClassicGroup | null }
+  | { kind: "consumer-group"; value: StoredConsumerGroup | null }
   | { kind: "consumer-member"; memberId: string; value: StoredConsumerMember | null }
 );

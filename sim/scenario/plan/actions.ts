@@ -4,10 +4,11 @@ import type { SeekTarget } from "../../clients/consumer/topic-partition-state.ts
 import type { PlainFaultName } from "../../protocol/faults.ts";
 import type { FinalizedFeatures } from "../../protocol/metadata-log.ts";
 import type { PartitionName } from "../../protocol/partition-name.ts";
+import type { GivenRecord } from "../../protocol/records.ts";
 import type { BrokerConfig, TopicConfig } from "../../protocol/settings/index.ts";
 import type { Release } from "../../protocol/versions/index.ts";
 import type { DiskProfile, NetworkProfile } from "../../world/profiles.ts";
-import type { BrokerPlan, TopicPlan } from "./cluster-plan.ts";
+import type { BrokerPlan, GroupPlan, TopicPlan } from "./cluster-plan.ts";
 
 /** Node names and selectors such as `leader:orders-0`, resolved when the action happens. */
 export type Targets = string[];
@@ -41,7 +42,7 @@ export type Fault =
     };
 
 export type ClientStep =
-  /** With `keys`, one record is sent for each key. Without, the producer's own keys are used in turn. */
+  /** With `keys`, one record is sent for each key. Without those or `records`, the producer's own keys are used in turn. */
   | {
       do: "produce";
       producer: string;
@@ -49,10 +50,33 @@ export type ClientStep =
       count: number;
       keys: string[] | null;
       tombstones: boolean;
+      records: GivenRecord[] | null;
     }
   | { do: "set-rate"; producer: string; rate: number }
-  | { do: "add-consumer"; group: string }
-  | { do: "seek"; group: string; to: SeekTarget };
+  | { do: "add-producer"; producer: string }
+  | { do: "add-group"; group: string }
+  | ({ do: "add-consumer"; group: string } & AddedConsumer)
+  | { do: "seek"; group: string; to: SeekTarget }
+  | ({ do: "reset-offsets"; to: ResetTarget } & GroupOffsets)
+  | ({ do: "delete-offsets" } & GroupOffsets)
+  | { do: "delete-group"; group: string };
+
+/** A group's offsets in every partition of `topics`, and in `partitions`. */
+export interface GroupOffsets {
+  group: string;
+  topics: string[];
+  partitions: PartitionName[];
+}
+
+export type ResetTarget = SeekTarget | { shift: number };
+
+export interface AddedConsumer {
+  /** Its own topics and settings. Null if it is like the group's other members. */
+  program: GroupPlan | null;
+  /** With this, it reads one partition and joins no group. */
+  assign: { partition: number; from: SeekTarget } | null;
+  maxMessages: number;
+}
 
 export type AdminStep =
   | { do: "add-broker"; broker: BrokerPlan }
@@ -74,8 +98,10 @@ export type AdminStep =
     }
   | { do: "elect"; type: "preferred" | "unclean"; partition: PartitionName | null }
   | { do: "set-metadata-version"; features: FinalizedFeatures }
+  /** A setting whose value is undefined goes back to its default. */
   | { do: "set-config"; topic: string; config: Partial<TopicConfig> }
-  | { do: "set-config"; target: Targets; config: Partial<BrokerConfig> };
+  | { do: "set-config"; target: Targets; config: Partial<BrokerConfig> }
+  | { do: "set-config"; default: true; config: Partial<BrokerConfig> };
 
 export interface RollingRestart {
   do: "rolling-restart";
@@ -85,4 +111,9 @@ export interface RollingRestart {
   downtimeUs: number;
   /** With null, the restart waits until the previous node is back in sync, or its group is stable. */
   waitUs: number | null;
+}
+
+/** Whether the action tells this group to read from somewhere else. */
+export function repositions(step: Step, group: string): boolean {
+  return "group" in step && step.group === group && step.do !== "add-group" && step.do !== "add-consumer";
 }

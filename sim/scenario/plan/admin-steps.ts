@@ -1,11 +1,13 @@
 // Checks the timeline entries that an operator would give to Kafka's admin tools.
 
+import { lookUpSetting } from "../../protocol/settings/lookup.ts";
 import { ruleTable } from "../../protocol/versions/index.ts";
 import { type Path, quote } from "../schema/problems.ts";
 import type { Entry } from "../schema/timeline.ts";
 import type { Step } from "./actions.ts";
-import { leaveOutOfBrokers, notInRelease, readConfig } from "./configs.ts";
+import { leaveOutOfBrokers, notInRelease, readConfig, unknownSetting } from "./configs.ts";
 import { readLiveConfig } from "./live-config.ts";
+import { featuresAt } from "./releases.ts";
 import type { TimelineContext } from "./timeline-context.ts";
 import { checkReplicas, planTopic, tooFewBrokers, topicDefaultsOf } from "./topics.ts";
 
@@ -48,7 +50,8 @@ export function planAddPartitions(
   path: Path,
 ): Step {
   const before = registry.find("topic", registry.partitionCounts, topic, [...path, "topic"]);
-  if (before !== undefined && total <= before) {
+  // A deleted topic may have been created again by a client, with fewer partitions.
+  if (before !== undefined && total <= before && !registry.absentTopics.has(topic)) {
     problems.add(
       [...path, "total"],
       `${topic} already has ${before} partitions, and Kafka can only add more. Give the new total.`,
@@ -89,20 +92,54 @@ export function planReassign(
 
 export function planSetConfig(
   context: TimelineContext,
-  { topic, target, config }: Entry<"set-config">,
+  { topic, target, config, remove, default: isDefault }: Entry<"set-config">,
   path: Path,
 ): Step {
   const { registry, problems } = context;
   const configPath = [...path, "config"];
-  if (topic !== undefined && !target) {
+  if (!config && !remove) problems.add(path, 'Give "config" or "remove".');
+  const removals = (scope: "topic" | "broker") =>
+    removalsOf(context, scope, remove ?? [], [...path, "remove"]);
+  if ([topic !== undefined, target, isDefault].filter(Boolean).length !== 1)
+    return problems.fail(path, 'Give one of "topic", "target" and "default".');
+  if (topic !== undefined) {
     registry.find("topic", registry.partitionCounts, topic, [...path, "topic"]);
-    return { do: "set-config", topic, config: readConfig(context, "topic", config, configPath, topic) };
+    const changes = readConfig(context, "topic", config, configPath, topic);
+    return { do: "set-config", topic, config: { ...removals("topic"), ...changes } };
   }
-  if (topic !== undefined || !target) return problems.fail(path, 'Give either "topic" or "target".');
+  if (!target) {
+    if (context.mode !== "kraft")
+      problems.add([...path, "default"], 'This is simulated only under KRaft. Target "brokers".');
+    const { eligibleLeaderReplicas } = featuresAt(context.metadataVersion, context.quorum);
+    if (eligibleLeaderReplicas && remove?.includes("min.insync.replicas"))
+      problems.add(
+        [...path, "remove"],
+        "With eligible leader replicas, Kafka keeps a default min.insync.replicas. Set it instead.",
+      );
+    const changes = readLiveConfig(context, ["brokers"], config ?? {}, configPath);
+    return { do: "set-config", default: true, config: { ...removals("broker"), ...changes } };
+  }
   if (!registry.checkTargets(target, [...path, "target"]).includes("broker")) {
     problems.add([...path, "target"], "Only a broker's settings can change while it runs. Target brokers.");
   }
-  return { do: "set-config", target, config: readLiveConfig(context, target, config, configPath) };
+  const changes = readLiveConfig(context, target, config ?? {}, configPath);
+  return { do: "set-config", target, config: { ...removals("broker"), ...changes } };
+}
+
+function removalsOf(
+  { release, problems }: TimelineContext,
+  scope: "topic" | "broker",
+  names: string[],
+  path: Path,
+): Record<string, undefined> {
+  return Object.fromEntries(
+    names.flatMap((name, index) => {
+      const found = lookUpSetting(scope, name, release);
+      if (found.kind === "unknown")
+        problems.add([...path, index], unknownSetting(scope, name, release, release));
+      return found.kind === "modelled" ? [[found.name, undefined]] : [];
+    }),
+  );
 }
 
 export function planRebalance(context: TimelineContext, entry: Entry<"rebalance">, path: Path): Step {

@@ -46,7 +46,15 @@ export function drawChaos(
   if (lengths[0] > lengths[1]) problems.add(["chaos", "for"], "Give the shorter time first.");
   registry.checkTargets(chaos.targets, ["chaos", "targets"]);
   problems.throwIfAny();
-  const candidates = chaos.targets.flatMap((target) => membersOf(registry, target));
+  // Adding a client to a run must not change the faults that came before.
+  const isAdded = ({ addedUs }: { addedUs?: number }) => addedUs !== undefined;
+  const later = new Set([
+    ...[...registry.producers.values()].filter(isAdded).flatMap(instancesOf),
+    ...[...registry.groups.values()].flatMap(({ plan, members }) => (isAdded(plan) ? members : [])),
+  ]);
+  const candidates = chaos.targets
+    .flatMap((target) => membersOf(registry, target))
+    .filter((name) => !later.has(name));
   if (candidates.length === 0)
     problems.fail(["chaos", "targets"], "These match no node. Name some that exist.");
 

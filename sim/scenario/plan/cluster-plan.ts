@@ -158,6 +158,8 @@ export interface ProducerPlan extends NodePlan {
   partitioner: PartitionerName;
   /** Null without a transactional id. */
   transaction: TransactionSchedule | null;
+  /** When `add-producer` brings it into being. Absent if it is there from time 0. */
+  addedUs?: number;
   startUs: number;
   /** Infinity when it never stops. */
   stopUs: number;
@@ -171,7 +173,10 @@ export interface ProducerPlan extends NodePlan {
 export interface GroupPlan {
   name: string;
   client: ClientProfile;
+  /** Every topic that any of its members reads. */
   topics: string[];
+  /** What its usual members read. Absent unless `add-consumer` brings in other topics. */
+  subscription?: string[];
   consumers: number;
   /**
    * Consumers take these racks in turn, including those that are added later. It is empty if there are no
@@ -185,6 +190,8 @@ export interface GroupPlan {
   /** At time 0 it has committed the end of each of its partitions. */
   caughtUp: boolean;
   static: boolean;
+  /** When `add-group` brings it into being. Absent if it is there from time 0. */
+  addedUs?: number;
   startUs: number;
   config: ConsumerConfig;
   /** This is set when the group's members are a mirror's processes. */

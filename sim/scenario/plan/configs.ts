@@ -119,7 +119,7 @@ function ofAnotherClient(scope: Scope, name: string, text: GivenValue, dialect: 
     : `${whose}, which has nothing that is quite the same. Remove it, ${otherwise}.`;
 }
 
-function unknownSetting(scope: Scope, name: string, dialect: Dialect, release: Release): string {
+export function unknownSetting(scope: Scope, name: string, dialect: Dialect, release: Release): string {
   const twin =
     scope === "broker"
       ? brokerNameOf(name)

@@ -23,7 +23,11 @@ export function planExisting(
 ): Map<string, ExistingData> {
   const all = new Map<string, ExistingData>();
   if (scenario.topics.every(({ existing }) => existing === undefined)) return all;
-  const writers = new Map(producers.flatMap((each) => each.topics.map(({ name }) => [name, each] as const)));
+  const writers = new Map(
+    producers
+      .filter(({ addedUs }) => addedUs === undefined)
+      .flatMap((each) => each.topics.map(({ name }) => [name, each] as const)),
+  );
   const settingsOf = sizeSettingsOf({ topics, brokerConfig });
   const recordBytesOf = (topic: string, partitions: number) => {
     const writer = writers.get(topic);

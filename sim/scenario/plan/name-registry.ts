@@ -32,6 +32,8 @@ export class NameRegistry {
   readonly producers: Map<string, ProducerPlan>;
   readonly groups: Map<string, { plan: GroupPlan; members: string[] }>;
   readonly clusters: Map<string, NameRegistry>;
+  /** The producers and groups that the timeline has added so far. */
+  readonly added: Set<object>;
   readonly #racks: Set<string>;
 
   readonly prefix: string;
@@ -50,6 +52,7 @@ export class NameRegistry {
   readonly #internalPartitions = new Map<string, number>();
   readonly #voterKinds: NodeKind[];
 
+  readonly #defaultPartitions: number;
   #partitions = 0;
 
   /** `first` is the registry of the scenario's own cluster. It is absent when this is that registry. */
@@ -60,6 +63,7 @@ export class NameRegistry {
     this.producers = first?.producers ?? new Map();
     this.groups = first?.groups ?? new Map();
     this.clusters = first?.clusters ?? new Map();
+    this.added = first?.added ?? new Set();
     this.#racks = first ? first.#racks : new Set();
     const base = first ? ["clusters", this.clusters.size - 1] : [];
     this.clusters.set(name, this);
@@ -79,10 +83,8 @@ export class NameRegistry {
       ...writersIn(cluster).flatMap(({ topics }) => topics.map(({ name }) => name)),
       ...cluster.groups.flatMap(({ topics }) => topics),
     ];
-    for (const topic of asked.filter((name) => !this.partitionCounts.has(name))) {
-      this.absentTopics.add(topic);
-      this.setPartitions(topic, cluster.brokerConfig["num.partitions"], ["brokerConfig", "num.partitions"]);
-    }
+    this.#defaultPartitions = cluster.brokerConfig["num.partitions"];
+    for (const topic of asked) this.askFor(topic);
     for (const [index, producer] of cluster.producers.entries()) {
       const path = [...base, "producers", index, "name"];
       // The name of a producer with several instances stands for all of them, so no node may have it.
@@ -97,6 +99,13 @@ export class NameRegistry {
       this.groups.set(plan.name, { plan, members: [] });
       for (let member = 0; member < plan.consumers; member++) this.addConsumer(plan.name, path);
     }
+  }
+
+  /** A client asks for this topic, which may create it. */
+  askFor(topic: string): void {
+    if (this.partitionCounts.has(topic)) return;
+    this.absentTopics.add(topic);
+    this.setPartitions(topic, this.#defaultPartitions, ["brokerConfig", "num.partitions"]);
   }
 
   setPartitions(topic: string, count: number, path: Path): void {

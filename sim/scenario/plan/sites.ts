@@ -8,6 +8,7 @@ import type { NetworkProfile } from "../../world/profiles.ts";
 import { type Problems, quote } from "../schema/problems.ts";
 import type { ParsedScenario } from "../schema/scenario.ts";
 import { MAIN_CLUSTER } from "../schema/selectors.ts";
+import { addedClients, withAddedTimes } from "./added-clients.ts";
 import {
   type BrokerTemplate,
   modeOf,
@@ -106,6 +107,7 @@ export function planCluster(
       ? broker
       : { ...broker, config: withOverrides(broker.config, { "min.insync.replicas": minIsr }) };
   const topicDefaults = topicDefaultsOf(control.quorum, template.config);
+  const added = addedClients(scenario);
   const cluster = {
     prefix,
     link,
@@ -122,8 +124,14 @@ export function planCluster(
       topicDefaults,
       new Set(brokers.map((broker) => broker.id)),
     ),
-    producers: planProducers(planning, scenario.producers),
-    groups: [...planGroups(planning, scenario.groups, template.config, racksOf(brokers)), ...mirrors],
+    producers: withAddedTimes(planProducers(planning, scenario.producers), added.producers),
+    groups: [
+      ...withAddedTimes(
+        planGroups(planning, scenario.groups, template.config, racksOf(brokers)),
+        added.groups,
+      ),
+      ...mirrors,
+    ],
     quotas: NO_QUOTAS,
   };
   checkInstances(planning.problems, cluster);

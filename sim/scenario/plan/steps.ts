@@ -15,6 +15,7 @@ import {
   planSetConfig,
 } from "./admin-steps.ts";
 import { diskChanges, networkChanges, planBroker } from "./brokers.ts";
+import { planGroupStep, planProducerStep } from "./client-steps.ts";
 import type { TimelineContext } from "./timeline-context.ts";
 import { checkClientsAgainst, planRelease, planSetMetadataVersion } from "./upgrades.ts";
 
@@ -49,19 +50,16 @@ export function planStep(context: TimelineContext, entry: ParsedEntry, path: Pat
     case "slow":
       return planSlow(context, entry, path);
     case "produce":
-      return planProduce(context, entry, path);
     case "set-rate":
-      registry.find("producer", registry.producers, entry.producer, [...path, "producer"]);
-      return { do: "set-rate", producer: entry.producer, rate: entry.rate };
+    case "add-producer":
+      return planProducerStep(context, entry, path);
+    case "add-group":
     case "add-consumer":
-      registry.addConsumer(entry.group, [...path, "group"]);
-      return { do: "add-consumer", group: entry.group };
-    case "seek": {
-      const { group, to } = entry;
-      registry.find("group", registry.groups, group, [...path, "group"]);
-      if (typeof to === "string") return { do: "seek", group, to };
-      return { do: "seek", group, to: typeof to === "number" ? { offset: to } : { timeUs: to.time } };
-    }
+    case "seek":
+    case "reset-offsets":
+    case "delete-offsets":
+    case "delete-group":
+      return planGroupStep(context, entry, path);
     case "add-broker": {
       const broker = planBroker(context, context.template, entry, path);
       registry.addBroker(broker, [...path, "id"]);
@@ -147,19 +145,4 @@ function planSlow(context: TimelineContext, entry: Entry<"slow">, path: Path): S
     context.problems.add([...path, "disk"], "Clients have no disk. Target a server.");
   }
   return { do: "slow", target, network, disk, processingTimeUs: processingTime };
-}
-
-function planProduce({ registry, problems }: TimelineContext, entry: Entry<"produce">, path: Path): Step {
-  const { producer, count, keys = null, tombstones } = entry;
-  const plan = registry.find("producer", registry.producers, producer, [...path, "producer"]);
-  const topics = plan?.topics.map(({ name }) => name) ?? [];
-  const { topic = topics[0] } = entry;
-  if (entry.topic === undefined && topics.length > 1)
-    problems.add(path, `${quote(producer)} has several topics. Give "topic".`);
-  if (entry.topic !== undefined) registry.find("topic", registry.partitionCounts, topic, [...path, "topic"]);
-  if (plan && entry.at < plan.startUs)
-    problems.add([...path, "at"], `${quote(producer)} has not started yet. Make this later.`);
-  if ((count === undefined) === (keys === null)) problems.add(path, 'Give either "count" or "keys".');
-  if (tombstones && keys === null) problems.add(path, 'A tombstone deletes a key. Give "keys".');
-  return { do: "produce", producer, topic, count: keys?.length ?? count ?? 0, keys, tombstones };
 }

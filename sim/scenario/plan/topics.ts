@@ -3,6 +3,7 @@ import { isInternalTopic, OFFSETS_TOPIC } from "../../protocol/topic-partition.t
 import { limits, pastLimit } from "../schema/limits.ts";
 import { nearest, type Path, type Problems, quote, suggest } from "../schema/problems.ts";
 import type { ParsedScenario } from "../schema/scenario.ts";
+import { addedClients } from "./added-clients.ts";
 import { noSuchBroker } from "./brokers.ts";
 import type { ClusterPlan, TopicPlan } from "./cluster-plan.ts";
 import { readConfig } from "./configs.ts";
@@ -65,10 +66,14 @@ function checkTopicsInUse(
   const creates = broker["auto.create.topics.enable"];
   const creationIsAskedFor = creates && "auto.create.topics.enable" in (scenario.brokerConfig ?? {});
   const unlisted = new Set<string>();
+  const added = addedClients(scenario);
   for (const [name, path] of topicsInUse(scenario)) {
     if (declared.has(name) || unlisted.has(name)) continue;
     // Kafka would create a misspelt topic too, but the run would then not test what the user meant.
-    const isTypo = !creationIsAskedFor && unlisted.size < MAX_COMPARED && nearest(name, compared);
+    // A client that is added later stands for a typed command, whose misspelt topic Kafka did create.
+    const [list, index] = path as ["producers" | "groups", number];
+    const isMeant = creationIsAskedFor || added[list].has(scenario[list][index].name);
+    const isTypo = !isMeant && unlisted.size < MAX_COMPARED && nearest(name, compared);
     if (!isTypo && !isInternalTopic(name)) unlisted.add(name);
     else
       problems.add(

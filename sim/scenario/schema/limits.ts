@@ -37,6 +37,8 @@ export const limits = {
   rate: 100_000_000,
   /** Records of one `produce`. */
   burst: 1_000_000_000,
+  /** Records of one `produce` that have their own keys and values. */
+  givenRecords: 100_000,
   recordBytes: 1024 * 1024 * 1024,
   /** The keys of all producers together. */
   keys: 1_000_000,

@@ -14,11 +14,13 @@ const secretWords = /pas+w|pass|pwd|secret|jaas|token|credential|private|sasl|ss
 const plugInSetting =
   /^user_|^(?!(?:timeline|chaos|kraft|zookeeper|brokers|network|disk|machine|gc|quotas|promises)[.[])[\w-]+\.[\w-]+\./;
 
-/** These must match elsewhere in the scenario or decide a record's partition, so changing one would change the run. */
+/** These must match elsewhere in the scenario or decide a record's partition or size, so changing one would change the run. */
 const identifiers = new Set([
   "name",
   "topic",
   "keys",
+  "key",
+  "value",
   "rack",
   "racks",
   "target",

@@ -38,6 +38,20 @@ const kafka = optional(field.release, "Brokers and controllers come back on this
 const throttle = optional(field.byteRate, "Per broker");
 const partition = described(z.string(), "A topic and a number, such as orders-0");
 
+const offset = z.int().check(z.minimum(0));
+const place = [z.enum(["earliest", "latest"]), offset, field.fields({ time: field.time })] as const;
+
+const groupOffsets = {
+  group: z.string(),
+  topics: optional(field.listOf(z.string(), "topics", limits.topics, 1), "By default, the group's"),
+  partitions: optional(field.listOf(partition, "partitions", limits.partitions, 1), "In place of topics"),
+};
+
+const givenRecord = field.fields({
+  key: withDefault(z.nullable(z.string()), null),
+  value: described(z.nullable(z.string()), "null makes it a tombstone"),
+});
+
 const reassignmentPlan = field.fields({
   version: optional(z.literal(1)),
   partitions: field.listOf(
@@ -85,6 +99,10 @@ export const timelineEntry = z.discriminatedUnion("do", [
     topic: optional(z.string(), "Needed when the producer has several"),
     count: optional(field.count("records", 1, limits.burst)),
     keys: optional(field.listOf(z.string(), "keys", limits.keys, 1), "One record for each"),
+    records: optional(
+      field.listOf(givenRecord, "records", limits.givenRecords, 1),
+      "Each with a key and a value of its own",
+    ),
     tombstones: withDefault(
       z.boolean(),
       false,
@@ -96,15 +114,37 @@ export const timelineEntry = z.discriminatedUnion("do", [
     rate: field.recordRate,
     for: undoAfter,
   }),
-  entry("add-consumer", "Starts one more member of a group", { group: z.string() }),
+  entry("add-producer", "Starts one of the producers, which does not exist until then", {
+    producer: z.string(),
+  }),
+  entry("add-group", "Starts one of the groups, which does not exist until then", { group: z.string() }),
+  entry("add-consumer", "Starts one more member of a group", {
+    group: z.string(),
+    topics: optional(
+      field.listOf(field.topicName, "topics", limits.topics, 1),
+      "Makes it a program of its own, a Java consumer that takes no settings from the group",
+    ),
+    config: field.config("consumer"),
+    assign: optional(
+      field.fields({ partition: z.int().check(z.minimum(0)), from: z.union(place) }),
+      "It reads this partition of its one topic, and does not join the group",
+    ),
+    maxMessages: optional(z.int().check(z.minimum(0)), "It stops after this many records"),
+  }),
   entry("seek", "Moves a group's position in every partition", {
     group: z.string(),
-    to: z.union([
-      z.enum(["earliest", "latest"]),
-      z.int().check(z.minimum(0)),
-      field.fields({ time: field.time }),
-    ]),
+    to: z.union(place),
   }),
+  entry("reset-offsets", "Commits other offsets for a group that has no members", {
+    ...groupOffsets,
+    to: z.union([...place, field.fields({ shift: z.int() })]),
+  }),
+  entry(
+    "delete-offsets",
+    "Deletes a group's committed offsets, in topics that no member reads",
+    groupOffsets,
+  ),
+  entry("delete-group", "Deletes a group that has no members, with its offsets", { group: z.string() }),
   entry("add-broker", "Starts a new, empty broker", field.brokerFields),
   entry("create-topic", "Creates a topic", { topic: field.topicName, ...field.topicFields }),
   entry("delete-topic", "Deletes a topic and its records", { topic: z.string() }),
@@ -131,7 +171,12 @@ export const timelineEntry = z.discriminatedUnion("do", [
   entry("set-config", "Changes a topic's or some brokers' settings", {
     topic: optional(z.string()),
     target: optional(target),
-    config: field.configFor("topic-or-broker"),
+    default: optional(z.literal(true), "In place of those: the default of all brokers, under KRaft"),
+    config: optional(field.configFor("topic-or-broker")),
+    remove: optional(
+      field.listOf(z.string(), "settings", limits.settings, 1),
+      "Settings that go back to their defaults",
+    ),
   }),
   entry("set-metadata-version", "Turns on the cluster-wide features of a release", {
     to: field.release,

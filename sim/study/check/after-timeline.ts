@@ -12,7 +12,18 @@ import { topicOf } from "../judge/clients.ts";
 import type { ClusterFields } from "../judge/recommended.ts";
 
 /** These leave the cluster's configuration as it was. */
-const passingActions: readonly Action["do"][] = ["produce", "set-rate", "add-consumer", "seek", "elect"];
+const passingActions: readonly Action["do"][] = [
+  "produce",
+  "set-rate",
+  "add-producer",
+  "add-group",
+  "add-consumer",
+  "seek",
+  "reset-offsets",
+  "delete-offsets",
+  "delete-group",
+  "elect",
+];
 /** With no records to copy, any change is done by then. */
 const DONE_US = 60 * SECOND;
 
@@ -24,7 +35,7 @@ const changesCluster = (action: Action) =>
 const canBeWritten = (action: Action) =>
   !isUpgrade(action) &&
   action.do !== "set-metadata-version" &&
-  !(action.do === "set-config" && "target" in action);
+  !(action.do === "set-config" && !("topic" in action));
 
 /** The changes whose result is not checked. */
 export const uncheckedChanges = ({ timeline }: Plan): string[] =>

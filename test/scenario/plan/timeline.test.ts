@@ -88,7 +88,7 @@ it.each([
   [{ do: "start", target: "brokers", for: "1s" }, 'Unknown field "for"'],
   [{ do: "slow", target: "brokers" }, "Nothing is slowed"],
   [{ do: "slow", target: "brokers", processingTime: 1 }, "Only consumers"],
-  [{ do: "produce", producer: "checkout" }, 'either "count" or "keys"'],
+  [{ do: "produce", producer: "checkout" }, 'one of "count", "keys" and "records"'],
   [{ do: "produce", producer: "checkout", topic: "other", count: 1 }, 'There is no topic "other"'],
   [{ do: "add-broker", id: 2 }, "already a node"],
   [{ do: "set-config", target: "brokers", config: { "queued.max.requests": 1 } }, "cannot change on a running broker"],

@@ -75,7 +75,7 @@ function* judged(outcome: Outcome, plan: Plan): Generator<Judged> {
   const canReadEverything =
     keptEveryRecord &&
     producers.every(({ config }) => config.acks === -1) &&
-    !plan.timeline.some((action) => action.do === "seek");
+    !plan.timeline.some((action) => action.do === "seek" || action.do === "reset-offsets");
   for (const { name, commit, config, client } of canReadEverything ? plan.clusters[0].groups : []) {
     const storesEarly =
       commit === "auto" && client.rules.storesOffsets === "before-record" && config.storesOnDelivery;

@@ -33,7 +33,7 @@ export async function operate(cluster: RealCluster, action: Action & AdminStep):
       const config = cluster.testbed.scenario.written.timeline?.[action.entry ?? -1]?.config ?? {};
       if ("topic" in action)
         return configure(cluster, "SET", [{ type: "TOPIC", name: action.topic, config }]);
-      const targets = await resolve(cluster, action.target);
+      const targets = await resolve(cluster, "target" in action ? action.target : []);
       const ids = [...cluster.brokers].filter(([, server]) => targets.includes(server)).map(([id]) => id);
       return configure(
         cluster,

@@ -1,5 +1,5 @@
 import type { Clock } from "../../../kernel/clock.ts";
-import { entryOf, groupedBy } from "../../../kernel/collections.ts";
+import { entryOf } from "../../../kernel/collections.ts";
 import { NO_LEADER } from "../../../protocol/cluster-image.ts";
 import type { LogView } from "../../../protocol/facts/data.ts";
 import type {
@@ -16,7 +16,7 @@ import type { PartitionOffset } from "../../../protocol/messages/groups.ts";
 import { PartitionMap } from "../../../protocol/partition-map.ts";
 import type { RecordBatch, RecordStream } from "../../../protocol/records.ts";
 import { OFFSETS_TOPIC, type TopicPartition } from "../../../protocol/topic-partition.ts";
-import { hasCoordinator } from "../../../scenario/plan/cluster-plan.ts";
+import { type ClusterPlan, hasCoordinator } from "../../../scenario/plan/cluster-plan.ts";
 import type { Plan } from "../../../scenario/plan/plan.ts";
 import type { ProcessState } from "../../../world/supervisor.ts";
 import { RangeSet } from "../range-set.ts";
@@ -37,6 +37,7 @@ export interface GroupListener {
   /** Receives the events that the audit derives. */
   emit(fact: GroupEvent): void;
   state(fact: GroupState): void;
+  received: GroupProbe["received"];
   processed: GroupProbe["processed"];
 }
 
@@ -45,7 +46,7 @@ export class GroupAudit implements GroupProbe {
   private readonly groups = new Map<string, AuditedGroup>();
   private readonly byConsumer = new Map<string, AuditedGroup>();
   /** The groups that each partition of the offsets topic holds, by the partition's name. */
-  private readonly byOffsetsPartition: Map<string, AuditedGroup[]>;
+  private readonly byOffsetsPartition = new Map<string, AuditedGroup[]>();
   private readonly subscribers = new PartitionMap<{ tp: TopicPartition; all: PartitionProgress[] }>();
   private readonly byTopic = new Map<string, AuditedGroup[]>();
   private readonly brokers = new Set<string>();
@@ -58,40 +59,44 @@ export class GroupAudit implements GroupProbe {
     private readonly listener: GroupListener,
   ) {
     this.lagSampler = new LagSampler(listener.leaderLog);
-    for (const cluster of plan.clusters) {
-      for (const group of cluster.groups) {
-        const groupProgress = this.lagSampler.add(
-          (opened) => new GroupProgress(group, clock, listener.leaderLog, listener.existingCount, opened),
-        );
-        const rebalances = new Rebalances(group.name, clock);
-        const membership = new GroupMembership(clock);
-        const zooKeeperTracker = group.client.rules.zooKeeperConsumer
-          ? new ZooKeeperGroupTracker(group, membership, listener, this)
-          : null;
-        this.groups.set(group.name, {
-          plan: group,
-          cluster,
-          membership,
-          groupProgress,
-          rebalances,
-          zooKeeperTracker,
-        });
-      }
+    for (const cluster of plan.clusters) this.addGroups(cluster);
+  }
+
+  /** Starts to follow those of the cluster's groups that are new to it. `leaderOf` helps with one that is added late. */
+  addGroups(cluster: ClusterPlan, leaderOf?: (offsetsPartition: number) => string | null): void {
+    const { clock, listener } = this;
+    for (const plan of cluster.groups) {
+      if (this.groups.has(plan.name)) continue;
+      const membership = new GroupMembership(clock);
+      const group = {
+        plan,
+        cluster,
+        membership,
+        groupProgress: this.lagSampler.add((opened) => new GroupProgress(plan, clock, listener.leaderLog, listener.existingCount, opened)),
+        rebalances: new Rebalances(plan.name, clock),
+        zooKeeperTracker: plan.client.rules.zooKeeperConsumer
+          ? new ZooKeeperGroupTracker(plan, membership, listener, this)
+          : null,
+      };
+      this.groups.set(plan.name, group);
+      for (const topic of new Set(plan.topics)) entryOf(this.byTopic, cluster.prefix + topic, () => []).push(group);
+      if (!hasCoordinator(plan)) continue;
+      const partition = offsetsPartitionOf(plan.name, cluster.brokerConfig["offsets.topic.num.partitions"]);
+      entryOf(this.byOffsetsPartition, `${cluster.prefix}${OFFSETS_TOPIC}-${partition}`, () => []).push(
+        group,
+      );
+      const leader = leaderOf?.(partition);
+      if (leader) membership.hostChanged(leader, true);
+      if (leader !== undefined) membership.leaderStored(leader);
     }
-    for (const group of this.groups.values())
-      for (const topic of new Set(group.plan.topics))
-        entryOf(this.byTopic, group.cluster.prefix + topic, () => []).push(group);
-    const coordinated = [...this.groups.values()].filter(({ plan }) => hasCoordinator(plan));
-    this.byOffsetsPartition = groupedBy(
-      coordinated,
-      ({ plan: { name }, cluster: { prefix, brokerConfig } }) => {
-        return `${prefix}${OFFSETS_TOPIC}-${offsetsPartitionOf(name, brokerConfig["offsets.topic.num.partitions"])}`;
-      },
-    );
   }
 
   attached(view: ConsumerView, work: WorkView): void {
     this.group(view.group).groupProgress.readers.set(view.node, { view, work });
+  }
+
+  received(node: string, batches: readonly RecordBatch[]): void {
+    this.listener.received(node, batches);
   }
 
   processed(group: string, batch: RecordBatch, firstUs: number, gapUs: number): void {
@@ -108,11 +113,17 @@ export class GroupAudit implements GroupProbe {
   }
 
   committed(group: string, offsets: readonly PartitionOffset[]): void {
-    this.group(group).groupProgress.commit(offsets);
+    const { groupProgress, membership } = this.group(group);
+    groupProgress.commit(offsets);
+    membership.isKnown = true;
   }
 
   offsetsReplaced(group: string, offsets: readonly PartitionOffset[]): void {
     this.group(group).groupProgress.replaceOffsets(offsets);
+  }
+
+  deleted(group: string): void {
+    this.group(group).membership.isKnown = false;
   }
 
   assigned(group: string, generation: number, owners: readonly Ownership[]): void {
@@ -166,9 +177,11 @@ export class GroupAudit implements GroupProbe {
       }
       case "group-member": {
         const { memberId, member: node, partitions } = fact;
-        const { members } = this.group(fact.group).membership.viewOf(fact.node);
+        const { membership } = this.group(fact.group);
+        const { members } = membership.viewOf(fact.node);
         if (partitions) members.set(memberId, { node, memberId, partitions });
         else members.delete(memberId);
+        if (partitions) membership.isKnown = true;
         return;
       }
       case "coordinator":
@@ -216,7 +229,14 @@ export class GroupAudit implements GroupProbe {
     const { membership, groupProgress } = this.group(name);
     const { phase: state, generation, assignor, members } = membership.view;
     const committed: ReadonlyMap<TopicPartition, number> = groupProgress.committed;
-    return { state, generation, assignor, members: [...members.values()], committed };
+    return {
+      state,
+      generation,
+      assignor,
+      members: [...members.values()],
+      committed,
+      isKnown: membership.isKnown,
+    };
   }
 
   /** The partitions that have had records for the group, or that it has taken up. */

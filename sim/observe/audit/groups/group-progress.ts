@@ -170,8 +170,10 @@ export class GroupProgress {
 
   private store(offsets: readonly PartitionOffset[]): void {
     this.lastLag.atUs = -1;
-    for (const { tp, offset } of offsets) {
-      this.of(tp).committed = offset;
+    for (const { tp, offset, leaderEpoch } of offsets) {
+      const progress = this.of(tp);
+      progress.committed = offset;
+      progress.committedEpoch = leaderEpoch;
       this.committed.set(tp, offset);
     }
   }

@@ -29,6 +29,8 @@ export class GroupMembership {
    * kept.
    */
   view = new CoordinatorView();
+  /** It has had a member or a commit, and has not been deleted since. */
+  isKnown = false;
   readonly beliefs = new Map<string, ConsumerBelief>();
   /** The consumers that have a process, or are about to. */
   readonly alive = new Map<string, ProcessState>();

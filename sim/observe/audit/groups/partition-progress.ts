@@ -2,7 +2,7 @@ import { entryOf } from "../../../kernel/collections.ts";
 import { NEVER } from "../../../kernel/time.ts";
 import { isExisting } from "../../../protocol/existing-records.ts";
 import { isHidden, type LogView } from "../../../protocol/facts/data.ts";
-import type { RecordBatch, RecordStream } from "../../../protocol/records.ts";
+import { NO_EPOCH, type RecordBatch, type RecordStream } from "../../../protocol/records.ts";
 import type { TopicPartition } from "../../../protocol/topic-partition.ts";
 import { RangeSet } from "../range-set.ts";
 
@@ -36,6 +36,7 @@ export function* recordsBetween(log: LogView | null, from: number, to: number): 
 /** What one group has done with one partition. */
 export class PartitionProgress {
   committed = NO_OFFSET;
+  committedEpoch = NO_EPOCH;
   /** Where the group started to read. */
   origin = NO_OFFSET;
   /** Where it goes on reading: after the record that was processed last, and any markers that follow it. */

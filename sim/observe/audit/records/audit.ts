@@ -70,7 +70,9 @@ export class RecordAudit implements RecordProbe {
 
   constructor(
     private readonly clock: Clock,
-    private readonly listener: Pick<RecordProbe, "acknowledged" | "keysMoved">,
+    private readonly listener: Pick<RecordProbe, "acknowledged" | "keysMoved"> & {
+      failed(producer: string, error: SendError, count: number, batch: RecordBatch | null): void;
+    },
   ) {}
 
   opened(stream: RecordStream, encoding: BatchEncoding): void {
@@ -93,7 +95,7 @@ export class RecordAudit implements RecordProbe {
   failed(batch: RecordBatch, error: SendError): void {
     const streamAudit = this.auditOf(batch);
     streamAudit.fail(batch, this.clock.now);
-    this.countFailure(streamAudit.stream.producer, error, batch.count);
+    this.countFailure(streamAudit.stream.producer, error, batch.count, batch);
   }
 
   retried(batch: RecordBatch, error: SendError): void {
@@ -233,7 +235,13 @@ export class RecordAudit implements RecordProbe {
     return this.streamAudits.get(stream as RecordStream) as StreamAudit;
   }
 
-  private countFailure(producer: string, error: SendError, count: number): void {
+  private countFailure(
+    producer: string,
+    error: SendError,
+    count: number,
+    batch: RecordBatch | null = null,
+  ): void {
+    this.listener.failed(producer, error, count, batch);
     const { now } = this.clock;
     const key = `${error} ${producer}`;
     const failure = this.failures.get(key) ?? { producer, error, count: 0, firstUs: now, lastUs: now };

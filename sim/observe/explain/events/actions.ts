@@ -20,7 +20,9 @@ import {
   subjectOf,
   takesDown,
 } from "../../../protocol/faults.ts";
-import type { Action, Fault } from "../../../scenario/plan/actions.ts";
+import type { GivenRecord } from "../../../protocol/records.ts";
+import type { Action, Fault, ResetTarget } from "../../../scenario/plan/actions.ts";
+import { quote } from "../../../scenario/schema/problems.ts";
 import type { EventOf } from "../../view/notable-event.ts";
 import type { RunContext, StoryText } from "./definition.ts";
 
@@ -67,12 +69,26 @@ export function describeAction(played: Played, run: RunContext): StoryText {
     case "produce":
       return note(
         `${step.producer} sends ${counted(step.count, step.tombstones ? "tombstone" : "record")}`,
-        `To ${step.topic}.`,
+        step.records?.length === 1
+          ? `To ${step.topic}, ${describeRecord(step.records[0])}.`
+          : `To ${step.topic}.`,
       );
     case "set-rate":
       return note(`${step.producer} sends ${counted(step.rate, "record")} a second${lasting}`, "");
+    case "add-producer":
+      return note(`${step.producer} starts, as a new producer`, "");
+    case "add-group":
+      return note(`${step.group} is a new group`, "");
     case "add-consumer":
-      return note(`${step.group} gets another consumer`, "");
+      return step.assign
+        ? note(`${who} reads ${step.program?.topics[0]}-${step.assign.partition}`, "It joins no group.")
+        : note(`${step.group} gets ${nodes[0] === `${step.group}-0` ? "a" : "another"} consumer`, "");
+    case "reset-offsets":
+      return note(`The offsets of ${step.group} are to be reset`, describeReset(step.to));
+    case "delete-offsets":
+      return note(`Committed offsets of ${step.group} are to be deleted`, "");
+    case "delete-group":
+      return note(`${step.group} is to be deleted`, "Its committed offsets go with it.");
     case "seek":
       return note(`${step.group} seeks to ${describeSeek(step.to)}`, "");
     case "add-broker":
@@ -105,9 +121,9 @@ export function describeAction(played: Played, run: RunContext): StoryText {
       );
     case "set-config":
       return note(
-        `The settings of ${"topic" in step ? step.topic : who} change`,
+        `The settings of ${"topic" in step ? step.topic : who || "all brokers"} change`,
         Object.entries(step.config)
-          .map(([name, value]) => `${name}=${value === Infinity ? -1 : value}`)
+          .map(([name, value]) => `${name}=${value === Infinity ? -1 : (value ?? "its default")}`)
           .join(", "),
       );
     case "set-metadata-version":
@@ -236,6 +252,15 @@ function describeSlowdown({ network, disk, processingTimeUs }: Extract<Fault, { 
 
 function describeThrottle(bytesPerSecond: number | null): string {
   return bytesPerSecond === null ? "Without a throttle." : `Throttled to ${byteRate(bytesPerSecond)}.`;
+}
+
+function describeRecord({ key, value }: GivenRecord): string {
+  return `with ${key === null ? "no key" : `the key ${quote(key)}`} and ${value === null ? "no value" : `the value ${quote(value)}`}`;
+}
+
+function describeReset(to: ResetTarget): string {
+  if (typeof to === "string" || !("shift" in to)) return `To ${describeSeek(to)}.`;
+  return `${to.shift < 0 ? "Back" : "Forward"} by ${figure(Math.abs(to.shift))}.`;
 }
 
 function describeSeek(to: SeekTarget): string {

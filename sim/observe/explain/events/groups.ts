@@ -128,6 +128,7 @@ export const groupEvents: EventDefinitions<GroupEvent["type"] | "coordinator-mov
         lastRecovery(node, run),
         lastExit(group, node, run),
         run.eventIndex.action("add-consumer", node),
+        run.eventIndex.action("add-group", node),
       ),
     ],
     // An ordinary join gets no line, because the rebalance that follows says who joined.

@@ -4,6 +4,7 @@ import { groupedBy, highest, sumOf } from "../../../kernel/collections.ts";
 import { MS } from "../../../kernel/time.ts";
 import { counted, figure, namedOrCounted, sentences } from "../../../kernel/wording.ts";
 import { crashes } from "../../../protocol/faults.ts";
+import { repositions } from "../../../scenario/plan/actions.ts";
 import type { GroupPlan } from "../../../scenario/plan/cluster-plan.ts";
 import type { GroupResults, PartitionCount } from "../../audit/groups/results.ts";
 import type { RecordResults } from "../../audit/records/audit.ts";
@@ -23,10 +24,9 @@ function lastSeek(
   untilMs: number,
   { eventIndex, plan }: ClusterView,
 ): EventOf<"action"> | undefined {
-  return eventIndex.between("action", ANY, 0, untilMs).findLast((event) => {
-    const step = plan.timeline[event.action];
-    return step.do === "seek" && step.group === group;
-  });
+  return eventIndex
+    .between("action", ANY, 0, untilMs)
+    .findLast(({ action }) => repositions(plan.timeline[action], group));
 }
 
 /** The last time before `untilMs` that a consumer of the group was killed, or lost its power. */
@@ -163,6 +163,8 @@ export function whyRepeated(
     return { text: `${copied.stream.producer} wrote them more than once.` };
   }
   if (cause?.type === "action" && cause.do === "seek") return { text: "It was told to seek back.", cause };
+  if (cause?.type === "action" && cause.do === "reset-offsets")
+    return { text: "Its offsets were reset.", cause };
   if (cause?.type === "transaction-failed")
     return { text: "It went back to the start of a transaction that failed.", cause };
   if (cause?.type === "offset-reset") {

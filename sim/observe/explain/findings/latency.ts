@@ -2,6 +2,7 @@
 
 import { MS } from "../../../kernel/time.ts";
 import { counted, figure, sentences, span } from "../../../kernel/wording.ts";
+import { repositions } from "../../../scenario/plan/actions.ts";
 import type { GroupResults } from "../../audit/groups/results.ts";
 import type { RecordResults } from "../../audit/records/audit.ts";
 import type { ClusterView } from "../../view/cluster-view.ts";
@@ -56,7 +57,7 @@ export function slowReadFindings(
       const { p50 } = endToEndMs;
       const readMs = p50 - writeMs;
       // A pause, a late start or a seek to old records already explains the records that waited through it.
-      const seeks = clusterView.plan.timeline.some((step) => step.do === "seek" && step.group === group);
+      const seeks = clusterView.plan.timeline.some((step) => repositions(step, group));
       if (mirror || seeks || readMs < NOTABLE_MS + Math.max(longestPauseMs, startUs / MS)) return [];
       const readers = Object.values(assignment).filter((partitions) => partitions.length > 0).length;
       const title = `${group} processed its median record ${span(p50)} after it was sent`;

@@ -179,9 +179,16 @@ export interface RecordPlace {
 export interface RecordFrame extends RecordId {
   offset: number;
   key: string | null;
+  /** Null for a tombstone. Absent for a generated record, which has only a size. */
+  value?: string | null;
   leaderEpoch: number;
   /** What this replica knows of its transaction by now. Absent if it was written outside one. */
   transaction?: "open" | "committed" | "aborted";
+}
+
+/** A record as a consumer's poll returned it. */
+export interface ReceivedRecord extends Omit<RecordFrame, "leaderEpoch" | "transaction"> {
+  atMs: number;
 }
 
 /** A ZooKeeper ensemble, or a KRaft quorum in its place. */

@@ -20,6 +20,7 @@ import type {
   PartitionFrame,
   ProducerFrame,
   QuorumFrame,
+  ReceivedRecord,
   RecordFrame,
   ReplicaFiles,
   SessionFrame,
@@ -87,6 +88,10 @@ export interface Tracks {
   record: RecordFrame & { inTransactionOf?: number };
   marker: { producerId: number; result: TransactionResult };
   compacted: boolean;
+  /** The key is a consumer, and how many records it had received before this one. */
+  received: Omit<ReceivedRecord, "atMs">;
+  /** The key is a consumer. */
+  receivedCount: number;
   /** The key is a running number. An action that is undone gets a second entry, with its end. */
   fault: FaultSpan;
   /** The key is its place in the report. */

@@ -1,8 +1,8 @@
 // Reads what a replica's log holds: single records, markers, and aborted transactions.
 
-import type { RecordFrame } from "../format/frame.ts";
+import type { ReceivedRecord, RecordFrame } from "../format/frame.ts";
 import type { Moment } from "../format/recording.ts";
-import { keyOf, type Tracks } from "../format/tracks.ts";
+import { type Histories, keyOf, type Tracks } from "../format/tracks.ts";
 import type { AbortedTransaction, MarkerFrame } from "../format/transactions.ts";
 import { readLog } from "./read-partition.ts";
 
@@ -65,4 +65,14 @@ export function readAborted(moment: Moment, partition: string, broker: string): 
     }
   }
   return held;
+}
+
+export function readReceived(histories: Histories, consumer: string, atMs: number, limit: number) {
+  const count = histories.at("receivedCount", consumer, atMs) ?? 0;
+  const records: ReceivedRecord[] = [];
+  for (let place = Math.max(0, count - limit); place < count; place++) {
+    const [entry] = histories.of("received", keyOf(consumer, place));
+    if (entry?.value) records.push({ ...entry.value, atMs: entry.atMs });
+  }
+  return { count, records };
 }

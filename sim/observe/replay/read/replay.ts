@@ -3,7 +3,7 @@ import { firstIndex } from "../../../kernel/search.ts";
 import type { Report } from "../../../report/report.ts";
 import type { StoryLine } from "../../explain/story.ts";
 import type { NotableEvent } from "../../view/notable-event.ts";
-import type { Frame, MetadataRecord, ZnodeFrame } from "../format/frame.ts";
+import type { Frame, MetadataRecord, ReceivedRecord, ZnodeFrame } from "../format/frame.ts";
 import type { Lanes, Message, RunInfo, Series } from "../format/lanes.ts";
 import type { Chunk, CloseUp, Recording, RunResults } from "../format/recording.ts";
 import { Samples } from "../format/samples.ts";
@@ -11,6 +11,7 @@ import { Histories, keyOf } from "../format/tracks.ts";
 import { FrameReader } from "./frame-reader.ts";
 import { readLanes } from "./read-lanes.ts";
 import { readMetadataRecords } from "./read-metadata.ts";
+import { readReceived } from "./read-records.ts";
 
 /** A message that never arrives is shown until TCP would first send it again. */
 const LOST_AFTER_MS = 200;
@@ -132,6 +133,14 @@ export class Replay {
   /** The last `limit` records of a KRaft cluster's metadata log, oldest first. */
   metadataRecordsAt(atMs: number, limit: number, cluster = ""): MetadataRecord[] {
     return readMetadataRecords(this.contents.recording.histories, cluster, atMs, limit);
+  }
+
+  /**
+   * How many records a consumer's polls have returned by then, and the last `limit` of them, oldest first.
+   * There are none unless `info.showsRecords`.
+   */
+  received(consumer: string, atMs: number, limit = 50): { count: number; records: ReceivedRecord[] } {
+    return readReceived(this.contents.recording.histories, consumer, atMs, limit);
   }
 
   hasMessagesAt(atMs: number): boolean {

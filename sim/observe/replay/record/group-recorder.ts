@@ -1,5 +1,6 @@
 // Records each consumer group as its coordinator has it.
 
+import { MS } from "../../../kernel/time.ts";
 import type { StateFact } from "../../../protocol/facts/index.ts";
 import { offsetsPartitionOf } from "../../../protocol/hashes.ts";
 import { OFFSETS_TOPIC } from "../../../protocol/topic-partition.ts";
@@ -26,6 +27,11 @@ export class GroupRecorder {
     if (this.changed !== "all" && "group" in fact && fact.group !== null) this.changed.add(fact.group);
   }
 
+  /** A group that the timeline adds is written from then on, even while it has no consumer. */
+  added(): void {
+    this.changed = "all";
+  }
+
   flush(): void {
     const { changed } = this;
     if (changed !== "all" && changed.size === 0) return;
@@ -37,7 +43,8 @@ export class GroupRecorder {
   }
 
   private write(group: GroupPlan, cluster: ObservedCluster): void {
-    const { name, topics } = group;
+    const { name, topics, addedUs = 0 } = group;
+    if (addedUs / MS > this.historyWriter.nowMs) return;
     const { prefix } = cluster.plan;
     const { state, generation, members } = this.observer.groups.snapshot(name);
     this.historyWriter.set("group", name, {

@@ -10,7 +10,7 @@ import {
   type SegmentView,
   segmentFileName,
 } from "../../../protocol/facts/data.ts";
-import { type RecordBatch, senderOf } from "../../../protocol/records.ts";
+import { type RecordBatch, type RecordStream, senderOf } from "../../../protocol/records.ts";
 import type { TopicPartition } from "../../../protocol/topic-partition.ts";
 import { RangeSet } from "../../audit/range-set.ts";
 import type { Observer } from "../../observer.ts";
@@ -30,6 +30,21 @@ export function batchesFrom({ batches }: Pick<LogView, "batches">, offset: numbe
 export function batchAt({ batches }: LogView, offset: number): RecordBatch | undefined {
   const batch = batches.at(firstIndex(batches.length, (index) => batches[index].endOffset > offset));
   return batch && batch.baseOffset <= offset ? batch : undefined;
+}
+
+/** Spells out the record at one offset of a batch. */
+function recordAt(stream: RecordStream, { tp, first, baseOffset }: RecordBatch, offset: number) {
+  const index = first + offset - baseOffset;
+  const value = stream.value(index);
+  const key = stream.key(index);
+  return {
+    producer: senderOf(stream),
+    partition: tp.name,
+    index,
+    offset,
+    key,
+    ...(value !== undefined && { value }),
+  };
 }
 
 const atEachEnd = (count: number): number[] =>
@@ -81,6 +96,17 @@ export class LogRecorder {
     if (this.showsRecords) this.noteCompacted(node, this.observer.clusterView.logs.on(node, tp));
   }
 
+  received(node: string, batches: readonly RecordBatch[]): void {
+    if (!this.showsRecords) return;
+    const { historyWriter } = this;
+    let count = historyWriter.get("receivedCount", node) ?? 0;
+    for (const batch of batches) {
+      for (let offset = batch.baseOffset; batch.stream && offset < batch.endOffset; offset++)
+        historyWriter.append("received", keyOf(node, count++), recordAt(batch.stream, batch, offset));
+    }
+    historyWriter.set("receivedCount", node, count);
+  }
+
   flush(): void {
     if (!this.showsRecords) return;
     for (const [broker, logs] of this.observer.clusterView.logs.disks) {
@@ -127,20 +153,15 @@ export class LogRecorder {
     if (from === log.endOffset) return;
     this.written.set(replica, log.endOffset);
     for (const batch of batchesFrom(log, from)) {
-      const { stream, first, baseOffset, endOffset, leaderEpoch, marker, producerId } = batch;
+      const { stream, baseOffset, endOffset, leaderEpoch, marker, producerId } = batch;
       if (marker)
         this.historyWriter.append("marker", keyOf(replica, baseOffset), {
           producerId,
           result: marker.result,
         });
       for (let offset = Math.max(from, baseOffset); stream && offset < endOffset; offset++) {
-        const index = first + offset - baseOffset;
         const record = {
-          producer: senderOf(stream),
-          partition: log.tp.name,
-          index,
-          offset,
-          key: stream.key(index),
+          ...recordAt(stream, batch, offset),
           leaderEpoch,
           ...(batch.transactional && { inTransactionOf: producerId }),
         };

@@ -88,6 +88,7 @@ export class ReplayWriter {
     this.logs.observe(event);
     this.transactions.observe(event);
     this.reassignments.observe(event);
+    if (event.type === "action" && event.do === "add-group") this.groups.added();
     if (event.type === "metadata-version-changed") {
       const { prefix } = this.observer.clusterView.topology.clusterOf(event.node).plan;
       this.historyWriter.amend("quorum", prefix, { metadataVersion: event.to });

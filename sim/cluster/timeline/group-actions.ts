@@ -1,0 +1,77 @@
+// What the actions on groups look up as they happen.
+
+import type { Observer } from "../../observe/observer.ts";
+import { type LogView, offsetForTime } from "../../protocol/facts/data.ts";
+import type { PartitionOffset } from "../../protocol/messages/groups.ts";
+import { NO_EPOCH } from "../../protocol/records.ts";
+import type { Catalog, TopicPartition } from "../../protocol/topic-partition.ts";
+import type { GroupOffsets, ResetTarget } from "../../scenario/plan/actions.ts";
+import type { GroupPlan } from "../../scenario/plan/cluster-plan.ts";
+import type { Group } from "../nodes/kafka-cluster.ts";
+import type { Node } from "../nodes/nodes.ts";
+import { Skipped } from "../skipped.ts";
+
+/**
+ * Where `kafka-consumer-groups --reset-offsets` would move a group in one partition, before it keeps the result
+ * within the log. A shift needs a committed offset, and gives null without one.
+ */
+export function wantedOffset(to: ResetTarget, log: LogView, committed: number | undefined): number | null {
+  if (to === "earliest") return log.startOffset;
+  if (to === "latest") return log.highWatermark;
+  if ("shift" in to) return committed === undefined ? null : committed + to.shift;
+  if ("offset" in to) return to.offset;
+  const found = offsetForTime(log, to.timeUs);
+  return found >= 0 && found < log.highWatermark ? found : log.highWatermark;
+}
+
+export const withinLog = (offset: number, { startOffset, highWatermark }: LogView): number =>
+  Math.max(startOffset, Math.min(offset, highWatermark));
+
+export function partitionsOf(
+  { topics, partitions }: GroupOffsets,
+  catalog: Catalog,
+  { clusterView }: Observer,
+): TopicPartition[] {
+  return [
+    ...topics.flatMap((topic) => {
+      const known = clusterView.metadataOf(catalog.partition(topic, 0)).topics.get(topic);
+      if (!known) throw new Skipped(`there is no topic ${topic}`);
+      return known.partitions;
+    }),
+    ...partitions.map(({ topic, partition }) => catalog.partition(topic, partition)),
+  ];
+}
+
+export function offsetsToCommit(
+  { group, to }: { group: string; to: ResetTarget },
+  partitions: readonly TopicPartition[],
+  { clusterView, groups }: Observer,
+): PartitionOffset[] {
+  const { committed } = groups.snapshot(group);
+  return partitions.map((tp) => {
+    const log = clusterView.logs.liveLeader(tp);
+    if (!log) throw new Skipped(`${tp.name} has no leader to ask for its offsets`);
+    const offset = wantedOffset(to, log, committed.get(tp));
+    if (offset === null) throw new Skipped(`${group} has no offset in ${tp.name} to shift`);
+    return { tp, offset: withinLog(offset, log), leaderEpoch: NO_EPOCH };
+  });
+}
+
+const protocolOf = ({ config, topics, subscription = topics }: GroupPlan) =>
+  config["group.protocol"] === "classic"
+    ? `the classic protocol with the ${config["partition.assignment.strategy"][0]} assignor`
+    : `the consumer protocol for ${subscription.toSorted().join(", ")}`;
+
+/**
+ * The coordinators here hold no vote on assignors, convert no group from one protocol to the other, and under
+ * KIP-848 assign the same topics to every member.
+ */
+export function refuseOtherProtocol({ joiners }: Group, newcomer: Node): void {
+  const own = joiners.get(newcomer);
+  for (const [{ name, supervisor }, plan] of own ? joiners : []) {
+    if (own && supervisor.process && protocolOf(plan) !== protocolOf(own))
+      throw new Skipped(
+        `${name} uses ${protocolOf(plan)}, and a group that mixes this with another is not simulated`,
+      );
+  }
+}
