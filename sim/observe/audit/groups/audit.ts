@@ -72,14 +72,17 @@ export class GroupAudit implements GroupProbe {
         plan,
         cluster,
         membership,
-        groupProgress: this.lagSampler.add((opened) => new GroupProgress(plan, clock, listener.leaderLog, listener.existingCount, opened)),
+        groupProgress: this.lagSampler.add(
+          (opened) => new GroupProgress(plan, clock, listener.leaderLog, listener.existingCount, opened),
+        ),
         rebalances: new Rebalances(plan.name, clock),
         zooKeeperTracker: plan.client.rules.zooKeeperConsumer
           ? new ZooKeeperGroupTracker(plan, membership, listener, this)
           : null,
       };
       this.groups.set(plan.name, group);
-      for (const topic of new Set(plan.topics)) entryOf(this.byTopic, cluster.prefix + topic, () => []).push(group);
+      for (const topic of new Set(plan.topics))
+        entryOf(this.byTopic, cluster.prefix + topic, () => []).push(group);
       if (!hasCoordinator(plan)) continue;
       const partition = offsetsPartitionOf(plan.name, cluster.brokerConfig["offsets.topic.num.partitions"]);
       entryOf(this.byOffsetsPartition, `${cluster.prefix}${OFFSETS_TOPIC}-${partition}`, () => []).push(
