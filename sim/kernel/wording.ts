@@ -10,8 +10,8 @@ export function counted(count: number, noun: string): string {
 }
 
 /** "1 record was", "2 records were". */
-export function countedWere(count: number, noun: string): string {
-  return `${counted(count, noun)} ${count === 1 ? "was" : "were"}`;
+export function countedWere(count: number, noun: string, owner?: string): string {
+  return `${counted(count, noun)}${owner ? ` of ${owner}` : ""} ${count === 1 ? "was" : "were"}`;
 }
 
 /** Times are in seconds up to here, so that those of most runs can be compared at a glance. */

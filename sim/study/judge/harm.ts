@@ -132,7 +132,7 @@ export const harms: Record<Harm, HarmRow> = {
     promise: "exactly-once",
     inGeneral: "a transaction was not atomic",
     sharedAs: ["lost", "torn"],
-    describe: ({ client, amount }) => `${countedWere(amount, "transaction")} of ${client} not atomic`,
+    describe: ({ client, amount }) => `${countedWere(amount, "transaction", client)} not atomic`,
   },
   missing: {
     promise: "exactly-once",
@@ -164,13 +164,13 @@ export const harms: Record<Harm, HarmRow> = {
     promise: "exactly-once",
     inGeneral: "records were written twice",
     sharedAs: ["duplicated"],
-    describe: ({ client, amount }) => `${countedWere(amount, "record")} of ${client} written twice`,
+    describe: ({ client, amount }) => `${countedWere(amount, "record", client)} written twice`,
   },
   reordered: {
     promise: "exactly-once",
     inGeneral: "records were written out of order",
     sharedAs: ["reordered"],
-    describe: ({ client, amount }) => `${countedWere(amount, "record")} of ${client} written out of order`,
+    describe: ({ client, amount }) => `${countedWere(amount, "record", client)} written out of order`,
   },
   // A bound is the user's own, so it holds wherever Kafka recovers at all.
   "long-stall": {

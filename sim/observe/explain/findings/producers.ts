@@ -84,20 +84,22 @@ export function reorderFindings(records: RecordResults, clusterView: ClusterView
     const plan = producerPlan(producer, clusterView);
     const config = plan?.config;
     const inFlight = config?.["max.in.flight.requests.per.connection"] ?? 1;
-    const how =
-      plan?.client.rules.retryOrder === "apart"
-        ? errorsOf(producer, records).length > 0
-          ? "kafkajs retries each send() on its own, so those that the application makes meanwhile overtake it."
-          : "The application does not await each send(), and kafkajs lets those that wait for a connection or a throttle change places."
+    const sendsApart = plan?.client.rules.retryOrder === "apart";
+    // Without a retry, only the application's own concurrency is at work, and that must not hide what a fault did.
+    const isOwnDoing = sendsApart && errorsOf(producer, records).length === 0;
+    const how = isOwnDoing
+      ? "The application does not await each send(), and kafkajs lets those that wait for a connection or a throttle change places."
+      : sendsApart
+        ? "kafkajs retries each send() on its own, so those that the application makes meanwhile overtake it."
         : inFlight > 1 &&
           !config?.["enable.idempotence"] &&
           `It keeps up to ${figure(inFlight)} requests in flight, without idempotence to hold them in order.`;
     return {
       kind: "reordered",
-      severity: "bad",
+      severity: isOwnDoing ? "warning" : "bad",
       title,
       text: sentences(`${title}.`, `Later records of ${producer} were appended before earlier ones.`, how),
-      causes: troubleAt(stream, firstReorderedUs, clusterView),
+      causes: isOwnDoing ? [] : troubleAt(stream, firstReorderedUs, clusterView),
     };
   });
 }
