@@ -237,6 +237,17 @@ describe("consumers", () => {
     expect(slowHandler({ brokers: 1 }, {}).groups.g).toMatchObject({ reprocessed: 0, rebalances: 2, lag: 1 });
   });
 
+  test("an evicted kafkajs member processes one record of each fetched partition before it joins again", () => {
+    const fields = (duration) => ({
+      duration,
+      topics: spread,
+      producer: { rate: 0, keys: undefined },
+      timeline: [{ at: "10s", do: "produce", producer: "p", count: 30 }],
+    });
+    expect(slowHandler(fields("185s"), {}).groups.g).toMatchObject({ processed: 2, rebalances: 1 });
+    expect(slowHandler(fields("230s"), {}).groups.g).toMatchObject({ processed: 3, rebalances: 2 });
+  });
+
   test("kafkajs keeps its session while some broker has none of its partitions", () => {
     expect(slowHandler({}, { fromBeginning: true }).groups.g).toMatchObject({
       reprocessed: 0,

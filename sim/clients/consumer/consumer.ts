@@ -220,6 +220,7 @@ export class Consumer implements Member {
       this.listener.failed(this.exception);
       return false;
     }
+    if (membership.finishesFetched && this.deliver(fetcher.collectFirstOfNext())) return true;
     membership.poll();
     if (this.inCallback) return false;
     const { onWakeUp } = this;
@@ -235,6 +236,10 @@ export class Consumer implements Member {
     if (offsetFetcher.due) offsetFetcher.resolve(membership);
     const batches = fetcher.collect(this.maxRecords);
     fetcher.sendFetches();
+    return this.deliver(batches);
+  }
+
+  private deliver(batches: RecordBatch[] | null): boolean {
     if (batches === null) return false;
     this.isPolling = false;
     this.listener.received(batches);

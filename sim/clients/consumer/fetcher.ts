@@ -103,6 +103,12 @@ export class Fetcher {
     return batches.length > 0 ? batches : null;
   }
 
+  /** Gives up the partition that the application has begun, and takes one record of the next. */
+  collectFirstOfNext(): RecordBatch[] | null {
+    if (!this.emptiedBuffer) this.buffered.shift()?.dropBuffer();
+    return this.collect(1);
+  }
+
   sendFetches(): void {
     for (
       let brokerFetcher = this.due.shift();

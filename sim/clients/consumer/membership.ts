@@ -32,6 +32,8 @@ export interface Membership {
   fetchFailed?(error: ErrorCode): void;
   /** The application gets no records meanwhile. */
   readonly holdsPoll?: boolean;
+  /** It must join again, but first the application gets one record of each partition that was already fetched. */
+  readonly finishesFetched?: boolean;
   /** Whether `poll()` may make its automatic commit now. */
   readonly canAutoCommit: boolean;
   /** Who the member last was in its group. A transaction's offsets carry this, so that the group can fence a zombie. */

@@ -36,6 +36,11 @@ export class RestartingMembership extends ClassicMembership {
     return this.awaitsHeartbeat || this.needsRebalance || this.backoff.isSet;
   }
 
+  /** A failed heartbeat ends only the batch that it followed. Each queued batch fails in turn, after its first record. */
+  get finishesFetched(): boolean {
+    return this.needsRebalance;
+  }
+
   /** Some broker has none of the member's partitions, so its loop only sleeps for `maxWaitTimeInMs` at a time. */
   private get hasIdleLoop(): boolean {
     return this.member.countSources() < this.member.client.image.brokers.size;
