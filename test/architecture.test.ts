@@ -20,7 +20,7 @@ const layersIn = {
     ["import", "observe"],
     ["cluster"],
     ["study"],
-    ["lesson"],
+    ["lesson", "console"],
     ["exercise"],
     ["course"],
     ["index.ts"],
@@ -50,8 +50,8 @@ const layersIn = {
 const publicImportsOf = {
   sim: /^package\.json$/,
   common: /^sim\/index\.ts$/,
-  viz: /^(package\.json|sim\/index\.ts|(common|scenarios|lessons|exercises|examples)\/.*)$/,
-  cli: /^(package\.json|sim\/index\.ts|(common|scenarios|lessons|exercises)\/.*|viz\/(\w+\/report-file\.tsx|share\/(supplied|link)\.ts))$/,
+  viz: /^(package\.json|sim\/index\.ts|sim\/console\/(index|edits|command-for)\.ts|(common|scenarios|lessons|exercises|examples)\/.*)$/,
+  cli: /^(package\.json|sim\/(console\/)?index\.ts|(common|scenarios|lessons|exercises)\/.*|viz\/(\w+\/report-file\.tsx|share\/(supplied|link)\.ts))$/,
 };
 
 /** Their results differ between runs, machines or JavaScript engines, or they exist only in Node. */

@@ -1,22 +1,23 @@
 import {
+  aligned,
   type Cell,
   clusterNameOf,
   clustersAt,
   type DescribedCluster,
   figure,
+  groupLines,
   operatorTables,
   parseMicroseconds,
   planScenario,
   span,
   type Table,
   type TableColumn,
+  topicLines,
+  withEscapes,
 } from "../../sim/index.ts";
 import { InputError } from "../failures.ts";
 import { loadScenario, type ScenarioOptions } from "../input/load-scenario.ts";
-import { aligned } from "../output/aligned.ts";
 import { print, printable, styled } from "../output/terminal.ts";
-import { groupLines } from "./describe-groups.ts";
-import { topicLines } from "./describe-topics.ts";
 
 interface DescribeOptions extends ScenarioOptions {
   at?: string;
@@ -55,7 +56,7 @@ function clusterLines(cluster: DescribedCluster, { tables }: DescribeOptions): s
     : [
         ...cluster.topics.flatMap((topic) => topicLines(topic, cluster)),
         ...cluster.groups.flatMap((group) => groupLines(group, cluster)),
-      ];
+      ].map(withEscapes);
   return lines.length > 0 ? lines : ["There is no topic and no group."];
 }
 

@@ -1,5 +1,6 @@
 import { goalsMet, gradesCsv } from "../../common/formats/grades.ts";
 import {
+  aligned,
   counted,
   ENGINE_VERSION,
   type Grade,
@@ -12,7 +13,6 @@ import { checkOutput, statOf, writeOutput } from "../files.ts";
 import { exerciseFile } from "../input/load-exercise.ts";
 import { readRoster } from "../input/roster.ts";
 import { readSubmissions } from "../input/submissions.ts";
-import { aligned } from "../output/aligned.ts";
 import { Progress } from "../output/progress.ts";
 import { paragraph, print, printable, styled, toJson } from "../output/terminal.ts";
 

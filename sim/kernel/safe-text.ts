@@ -6,6 +6,12 @@ export const HIDDEN = "[hidden]";
 /** Control characters, and the marks that reorder or break a line. */
 export const unsafeCharacters = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069]/gu;
 
+/** Spells out each unsafe character but the tab, so that the line cannot move the cursor or change a terminal. */
+export const withEscapes = (line: string): string =>
+  line.replace(unsafeCharacters, (each) =>
+    each === "\t" ? each : `\\u${each.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  );
+
 /**
  * Matches the text just before a secret. The end of a secret cannot be known, so the rest of its line is
  * hidden too.

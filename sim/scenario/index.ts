@@ -1,5 +1,5 @@
 export { SpinError } from "../kernel/clock.ts";
-export { hideSecrets, unsafeCharacters } from "../kernel/safe-text.ts";
+export { hideSecrets, unsafeCharacters, withEscapes } from "../kernel/safe-text.ts";
 export { type PromiseName, promiseNames } from "../protocol/settings/consequences.ts";
 export { type Release, releases } from "../protocol/versions/index.ts";
 export type { Bounds } from "../report/expectations.ts";

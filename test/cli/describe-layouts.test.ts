@@ -1,7 +1,5 @@
 import { expect, test } from "vitest";
-import { groupLines } from "../../cli/commands/describe-groups.ts";
-import { topicLines } from "../../cli/commands/describe-topics.ts";
-import { importFiles, stateAt } from "../../sim/index.ts";
+import { groupLines, importFiles, stateAt, topicLines } from "../../sim/index.ts";
 
 const scenario = (kafka, fields = {}) => ({
   kafka,

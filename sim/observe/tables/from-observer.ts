@@ -1,7 +1,9 @@
-import { groupedBy } from "../../kernel/collections.ts";
+import { distinct, groupedBy } from "../../kernel/collections.ts";
 import { NO_LEADER, type PartitionState } from "../../protocol/cluster-image.ts";
 import { offsetsPartitionOf } from "../../protocol/hashes.ts";
-import { defaultsOf, type TopicConfig, topicConfigOf } from "../../protocol/settings/index.ts";
+import { NO_EPOCH } from "../../protocol/records.ts";
+import { brokerNameOf, defaultsOf, type TopicConfig, topicConfigOf } from "../../protocol/settings/index.ts";
+import { settingText } from "../../protocol/settings/setting-text.ts";
 import { OFFSETS_TOPIC } from "../../protocol/topic-partition.ts";
 import type { Release } from "../../protocol/versions/index.ts";
 import { clusterNameOf, hasCoordinator } from "../../scenario/plan/cluster-plan.ts";
@@ -25,24 +27,32 @@ export interface DescribedCluster extends ClusterState {
       Pick<PartitionState, "adding" | "removing" | "eligible" | "lastKnownLeader">)[];
   })[];
   /** `memberIds` is by partition name. Kafka knows no group that has yet to start, and none for MirrorMaker 2. */
-  groups: (ConsumerGroupState & { memberIds: ReadonlyMap<string, string>; isKnownToKafka: boolean })[];
+  groups: (ConsumerGroupState & {
+    memberIds: ReadonlyMap<string, string>;
+    isKnownToKafka: boolean;
+    committedEpoch(partition: string): number | null;
+  })[];
 }
 
 /** Reads one cluster's present state from a running simulation. The default is the scenario's own cluster. */
 export function stateOfRun(
   { clusterView, groups, outputs }: Observer,
   metadata = clusterView.allMetadata[0],
+  { withInternalTopics = false } = {},
 ): DescribedCluster {
   const { topology, logs } = clusterView;
   const { plan, catalog } = metadata.cluster;
   const layout = layoutOf(plan.release);
   const defaults = topicConfigOf(defaultsOf("broker", plan.release), {});
+  // The tool lists a setting that somebody has made, even if its value is Kafka's default.
+  const made = { ...plan.brokers[0].file, ...topology.dynamicSettings(metadata.cluster).clusterConfig };
   const ofBrokers = Object.entries(topicConfigOf(topology.configOf(plan.brokers[0].name), {})).filter(
     ([name, value]) =>
-      layout.listsBrokerSettings && String(value) !== String(defaults[name as keyof TopicConfig]),
+      layout.listsBrokerSettings &&
+      (String(value) !== String(defaults[name as keyof TopicConfig]) || (brokerNameOf(name) ?? "") in made),
   );
   const controller = clusterView.activeController(plan.prefix);
-  const states = metadata.all().filter(({ tp }) => !tp.internal);
+  const states = metadata.all().filter(({ tp }) => withInternalTopics || !tp.internal);
   return {
     name: clusterNameOf(plan),
     release: plan.release,
@@ -62,7 +72,7 @@ export function stateOfRun(
       name,
       incarnation: metadata.deletedEpoch(partitions[0].tp),
       configs: Object.entries({ ...Object.fromEntries(ofBrokers), ...metadata.topics.get(name)?.config }).map(
-        formatSetting,
+        ([setting, value]) => `${setting}=${settingText("topic", setting, value)}`,
       ),
       partitions: partitions.map(
         ({ tp, leader, replicas, isr, adding, removing, eligible, lastKnownLeader }) => ({
@@ -90,6 +100,9 @@ export function stateOfRun(
         offsetsPartitionOf(name, plan.brokerConfig["offsets.topic.num.partitions"]),
       );
       const offsets = new Map([...committed].map(([tp, offset]) => [tp.name, offset]));
+      const epochs = new Map(
+        [...groups.progress(name)].map(({ tp, committedEpoch }) => [tp.name, committedEpoch]),
+      );
       const lags = new Map(
         [...groups.progress(name)].map(({ tp }) => [tp.name, groups.partitionLag(name, tp)]),
       );
@@ -104,7 +117,8 @@ export function stateOfRun(
           ? metadata.nodeOf(metadata.stored(offsetsPartition)?.leader ?? NO_LEADER)
           : null,
         isKnownToKafka: group.mirror?.version !== 2 && (state !== "Empty" || committed.size > 0 || isKnown),
-        topics,
+        // An operator can commit offsets for topics that the group never read.
+        topics: distinct([...topics, ...[...committed.keys()].map(({ topic }) => topic)]),
         members: members.length,
         output: output && {
           topic: output.topic,
@@ -114,6 +128,10 @@ export function stateOfRun(
         owners: byPartition("node"),
         memberIds: byPartition("memberId"),
         committed: (partition) => offsets.get(partition) ?? null,
+        committedEpoch(partition) {
+          const epoch = epochs.get(partition) ?? NO_EPOCH;
+          return epoch === NO_EPOCH || !offsets.has(partition) ? null : epoch;
+        },
         lagOf: (partition) => lags.get(partition) ?? 0,
       };
     }),
@@ -121,10 +139,4 @@ export function stateOfRun(
       transactionalIdState(id, nodes, metadata, clusterView),
     ),
   };
-}
-
-/** Kafka writes "no limit" as -1 for retention, and otherwise as Java's largest long. */
-function formatSetting([name, value]: [string, unknown]): string {
-  const noLimit = name.startsWith("retention.") ? "-1" : "9223372036854775807";
-  return `${name}=${value === Infinity ? noLimit : value}`;
 }

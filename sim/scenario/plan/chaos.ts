@@ -20,7 +20,7 @@ type Range = readonly [number, number];
 
 /** When the faults start, and how long they last. By default both follow from the duration. */
 export function chaosRangesOf(
-  chaos: NonNullable<ParsedScenario["chaos"]>,
+  chaos: Pick<NonNullable<ParsedScenario["chaos"]>, "between" | "for">,
   duration: number,
 ): Record<"between" | "for", Range> {
   const { between = [duration * 0.1, duration * 0.5], for: lasting = [duration * 0.02, duration * 0.25] } =

@@ -63,6 +63,11 @@ export function unplayableParts(scenario: RealScenario): string[] {
       plan.timeline.some((action) => action.do === "set-metadata-version") &&
       "set-metadata-version under ZooKeeper",
     ...plan.timeline.map(unplayableAction),
+    written.timeline?.some((entry) =>
+      ["records", "assign", "maxMessages", "remove", "default"].some((field) => field in entry),
+    ) && "records, assign, maxMessages, remove or default in a timeline entry",
+    plan.timeline.some((action) => action.do === "add-consumer" && action.program) &&
+      "a consumer with topics of its own",
   ];
   return [...new Set(parts.filter((part) => typeof part === "string"))];
 }

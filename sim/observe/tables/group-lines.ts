@@ -1,8 +1,8 @@
 // What `kafka-consumer-groups.sh --describe` prints, and for 0.8 the ConsumerOffsetChecker.
 
-import { consumedBy, type DescribedCluster } from "../../sim/index.ts";
-import { aligned } from "../output/aligned.ts";
-import { printable } from "../output/terminal.ts";
+import { aligned } from "../../kernel/aligned.ts";
+import type { DescribedCluster } from "./from-observer.ts";
+import { consumedBy } from "./tables.ts";
 
 type Group = DescribedCluster["groups"][number];
 type Row = ReturnType<typeof rowsOf>[number];
@@ -26,29 +26,38 @@ const layouts: Record<DescribedCluster["layout"]["groups"], Layout> = {
 };
 
 export function groupLines(group: Group, cluster: DescribedCluster): string[] {
-  if (!group.isKnownToKafka) return [];
+  return group.isKnownToKafka ? [...stateRemark(group), ...offsetLines(group, cluster)] : [];
+}
+
+/** The tool writes this to standard error. */
+export function stateRemark({ name, state }: Group): string[] {
+  if (state === "Stable") return [];
+  return [
+    "",
+    state === "Empty"
+      ? `Consumer group '${name}' has no active members.`
+      : `Warning: Consumer group '${name}' is rebalancing.`,
+  ];
+}
+
+export function offsetLines(group: Group, cluster: DescribedCluster, isVerbose = false): string[] {
   const kind = cluster.layout.groups;
-  const { columns, gap } = layouts[kind];
+  const { columns: usual, gap } = layouts[kind];
+  const columns = isVerbose ? usual.toSpliced(3, 0, ["LEADER-EPOCH", "epoch", 15]) : usual;
   const isOld = kind === "offset-checker" || kind === "commas";
   const absent = (field: keyof Row) =>
     isOld ? (["memberId", "owner"].includes(field) ? "none" : "unknown") : "-";
   const rows = rowsOf(group, cluster).map((row) =>
-    columns.map(([, field]) => printable(String(row[field] ?? absent(field)))),
+    columns.map(([, field]) => String(row[field] ?? absent(field))),
   );
   const table = [columns.map(([heading]) => heading), ...rows];
   const widths = columns.map(([, , width]) => width);
-  const name = printable(group.name);
-  const remark =
-    group.state === "Empty"
-      ? `Consumer group '${name}' has no active members.`
-      : `Warning: Consumer group '${name}' is rebalancing.`;
-  return [
-    ...(group.state === "Stable" ? [] : ["", remark]),
-    ...(rows.length > 0
-      ? ["", ...(kind === "commas" ? table.map((row) => row.join(gap)) : aligned(table, gap, widths))]
-      : []),
-  ];
+  if (rows.length === 0) return [];
+  return ["", ...(kind === "commas" ? table.map((row) => row.join(gap)) : aligned(table, gap, widths))];
 }
+
+/** A member's id is its client's, with a random part after it. */
+export const clientIdOf = (memberId: string): string => memberId.replace(/-[^-]*$/, "");
 
 /** The tools call the high watermark the log end offset. */
 function rowsOf(group: Group, cluster: DescribedCluster) {
@@ -57,13 +66,13 @@ function rowsOf(group: Group, cluster: DescribedCluster) {
     .map(({ topic, index, partition, committed, lag, owner }) => {
       const isOffline = partition.leader === null;
       const memberId = group.memberIds.get(partition.name);
-      // A member's id is its client's, with a random part after it.
-      const clientId = memberId?.replace(/-[^-]*$/, "");
+      const clientId = memberId && clientIdOf(memberId);
       return {
         group: group.name,
         topic,
         partition: index,
         committed,
+        epoch: group.committedEpoch(partition.name),
         end: isOffline ? null : partition.highWatermark,
         lag: isOffline || committed === null ? null : lag,
         memberId,

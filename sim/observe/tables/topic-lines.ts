@@ -1,11 +1,13 @@
 // What `kafka-topics.sh --describe` prints.
 
-import { createHash } from "node:crypto";
-import type { DescribedCluster } from "../../sim/index.ts";
-import { printable } from "../output/terminal.ts";
+import { toBase64url } from "@exodus/bytes/base64.js";
+import { sha256 } from "@noble/hashes/sha2.js";
+import { utf8ToBytes } from "@noble/hashes/utils.js";
+import type { DescribedCluster } from "./from-observer.ts";
 
 type Topic = DescribedCluster["topics"][number];
 
+/** The topic's own line, and then one for each partition. */
 export function topicLines(topic: Topic, cluster: DescribedCluster): string[] {
   const { name, configs, partitions } = topic;
   const { layout } = cluster;
@@ -34,11 +36,11 @@ export function topicLines(topic: Topic, cluster: DescribedCluster): string[] {
       return ["", ...fields.map(([label, value]) => `${label}: ${value}`)];
     },
   );
-  return [head, ...rows].map((fields) => fields.map(printable).join("\t"));
+  return [head, ...rows].map((fields) => fields.join("\t"));
 }
 
 /** Kafka draws it at random. Like Kafka's, it is 16 bytes in URL-safe base64, and never starts with a dash. */
-function topicIdOf({ name, incarnation }: Topic, cluster: DescribedCluster): string {
-  const digest = createHash("sha256").update(`${cluster.name}/${name}/${incarnation}`).digest();
-  return digest.subarray(0, 16).toString("base64url").replace(/^-/, "A");
+export function topicIdOf({ name, incarnation }: Topic, cluster: DescribedCluster): string {
+  const digest = sha256(utf8ToBytes(`${cluster.name}/${name}/${incarnation}`));
+  return toBase64url(digest.subarray(0, 16)).replace(/^-/, "A");
 }
