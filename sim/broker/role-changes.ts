@@ -9,6 +9,8 @@ import type { ReplicaManager } from "./replication/replica-manager.ts";
 const START_DELAY_US = 12 * MS;
 /** A leader epoch is checkpointed by syncing a file, and then its directory. */
 const SYNCS_PER_EPOCH = 2;
+/** Becoming a follower takes this share of the work of becoming a leader. */
+const FOLLOWER_SHARE = 1 / 6;
 
 /** The states that begin a new leader epoch on this broker. */
 export function statesWithNewEpoch(
@@ -21,33 +23,47 @@ export function statesWithNewEpoch(
 }
 
 /**
- * A broker becomes the leader of its partitions one by one, in random order, and then follows all the others
- * at once. So an old leader, which only has to follow, stops leading well before the new one starts.
+ * A broker stops fetching what it will lead, takes up those leaderships one by one, and then goes through its other
+ * roles, which is quicker. So an old leader mostly stops before the new one starts, but it can still acknowledge
+ * acks=1 writes that the new one no longer fetches. Kafka's order is that of a hash table.
  */
 export function* becomeLeadersAndFollowers(
   replicas: ReplicaManager,
   states: readonly PartitionState[],
   random: Random,
+  firstLeadershipUs = 0,
 ): Task {
   const { id, context } = replicas.broker;
   const { process, rules } = context;
   const roles = statesWithNewEpoch(replicas, states);
-  const leaderships = new Set(roles.filter(({ leader }) => leader === id));
+  const applied = new Set(roles.filter(({ leader }) => leader === id));
   if (roles.length > 0) {
     const pace = drawPace(random) * process.machine.handoverFactor;
-    const led = random.shuffled([...leaderships]);
+    const led = random.shuffled([...applied]);
     const opened = roles.filter(({ tp, leader }) => leader !== id && !replicas.partition(tp));
     yield* handoverWork(process, START_DELAY_US * drawPace(random));
     replicas.stopReplicas(
       led.map(({ tp }) => tp),
       false,
     );
+    if (led.length > 0) yield* process.sleep(pace * firstLeadershipUs);
     for (const [done, state] of led.entries()) {
       const syncUs = rules.syncsEpochOnElection ? SYNCS_PER_EPOCH * process.host.disk.profile.latencyUs : 0;
       yield* process.sleep(pace * (partitionWorkUs(done + 1) - partitionWorkUs(done)) + syncUs);
       replicas.applyStates([state]);
     }
     yield* process.sleep(pace * (partitionWorkUs(led.length + opened.length) - partitionWorkUs(led.length)));
+    const followed = random.shuffled(roles.filter((state) => !applied.has(state)));
+    const followingUs = (count: number) => pace * FOLLOWER_SHARE * partitionWorkUs(count);
+    let done = 0;
+    for (const [index, state] of followed.entries()) {
+      if (!replicas.partition(state.tp)?.isLeader) continue;
+      yield* process.sleep(followingUs(index + 1) - followingUs(done));
+      done = index + 1;
+      replicas.applyStates([state]);
+      applied.add(state);
+    }
+    yield* process.sleep(followingUs(followed.length) - followingUs(done));
   }
-  replicas.applyStates(states.filter((state) => !leaderships.has(state)));
+  replicas.applyStates(states.filter((state) => !applied.has(state)));
 }

@@ -12,7 +12,7 @@ import { Channel, type ChannelOptions } from "../rpc/channel.ts";
 import { controllerChannelOptions } from "../rpc/controller-options.ts";
 import type { QuorumLog } from "./log.ts";
 
-const RECONNECT_BACKOFF = new Backoff(50);
+const RECONNECT_BACKOFF = new Backoff(50, 500);
 
 export interface QuorumSetup {
   voters: readonly string[];

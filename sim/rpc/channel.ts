@@ -265,7 +265,10 @@ export class Channel implements SocketHandler<ResponseFrame> {
     this.lastAttemptUs = process.now;
     const { port = BROKER_PORT } = options;
     this.socket = process.connect({ host: this.address, port }, this, options.buffers);
-    this.connectTimer().after(options.setupTimeout.delayUs(this.failedSetups, options.random));
+    const setupUs = options.setupTimeout.delayUs(this.failedSetups, options.random);
+    // Such a sender looks at the clock only when its poll returns, which takes up to a request timeout.
+    const pollUs = options.keepsConnecting ? Math.min(options.requestTimeoutUs, setupUs) : 0;
+    this.connectTimer().after(pollUs > 0 ? Math.ceil(setupUs / pollUs) * pollUs : setupUs);
   }
 
   private checkDeadlines(): void {

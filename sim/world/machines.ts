@@ -1,4 +1,4 @@
-import { SECOND } from "../kernel/time.ts";
+import { MS, SECOND } from "../kernel/time.ts";
 
 /** How long programs take over their own work, as opposed to timeouts, the network and the disk. */
 export interface MachineProfile {
@@ -7,6 +7,10 @@ export interface MachineProfile {
   controllerStartupUs: number;
   zooKeeperStartupUs: number;
   clientStartupUs: number;
+  /** From a consumer's creation until it looks for its coordinator. */
+  consumerSetupUs: number;
+  /** The kernel frees a killed process's memory before it closes the sockets. */
+  teardownUs: number;
   /** A network thread reading a request, or writing a response. */
   networkUs: number;
   networkUsPerByte: number;
@@ -24,6 +28,8 @@ export const machines = {
     controllerStartupUs: 2 * SECOND,
     zooKeeperStartupUs: 0.7 * SECOND,
     clientStartupUs: SECOND / 2,
+    consumerSetupUs: 0,
+    teardownUs: 20 * MS,
     networkUs: 35,
     networkUsPerByte: 0.0005,
     handlerUs: 160,
@@ -32,12 +38,14 @@ export const machines = {
   },
   "two-cores": {
     brokerStartupUs: 2.2 * SECOND,
-    controllerStartupUs: 2 * SECOND,
-    zooKeeperStartupUs: 0.7 * SECOND,
-    clientStartupUs: SECOND / 2,
-    networkUs: 20,
+    controllerStartupUs: 2.5 * SECOND,
+    zooKeeperStartupUs: 1.7 * SECOND,
+    clientStartupUs: 1.4 * SECOND,
+    consumerSetupUs: 280 * MS,
+    teardownUs: 20 * MS,
+    networkUs: 400,
     networkUsPerByte: 0.0005,
-    handlerUs: 80,
+    handlerUs: 1500,
     handlerUsPerByte: 0.001,
     handoverFactor: 1,
   },

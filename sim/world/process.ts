@@ -119,7 +119,8 @@ export class Process {
     this.alive = false;
     this.listeners.clear();
     this.host.process = null;
-    for (const socket of [...this.host.sockets]) socket.close();
+    const closeUs = reason === null ? this.machine.teardownUs : 0;
+    for (const socket of [...this.host.sockets]) socket.close(closeUs);
     for (const hook of this.exitHooks) hook(reason);
   }
 }

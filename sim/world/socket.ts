@@ -192,8 +192,8 @@ export class Socket<Out = unknown> implements PipeEnd {
     if (this.inbox.length > 0) this.reader?.after(delayUs);
   }
 
-  /** What was already sent is still delivered, if TCP can. */
-  close(): void {
+  /** What was already sent is still delivered, if TCP can. The other end is told after `delayUs`. */
+  close(delayUs = 0): void {
     this.poll?.stop();
     this.inbox.drain();
     if (this.state === "closed") return;
@@ -203,7 +203,7 @@ export class Socket<Out = unknown> implements PipeEnd {
     }
     this.state = "closed";
     this.outbound.orphaned = true;
-    this.signal("fin");
+    this.signal("fin", delayUs);
   }
 
   /** Ends without a word to the other side. */
@@ -290,8 +290,8 @@ export class Socket<Out = unknown> implements PipeEnd {
     this.host.sockets.add(this);
   }
 
-  private signal(kind: Packet["kind"]): void {
-    this.outbound.send(new Packet(kind, null, HEADER_BYTES), 0);
+  private signal(kind: Packet["kind"], delayUs = 0): void {
+    this.outbound.send(new Packet(kind, null, HEADER_BYTES), delayUs);
   }
 
   private hold(packet: Packet): void {

@@ -82,8 +82,10 @@ it("cannot tell where only a fault at the right moment would show the harm", () 
 
 it("names the limits of each release's protocol", () => {
   const limitsOf = (kafka) => protocolLimits(planScenario(writing({ kafka })).clusters[0]);
-  expect(limitsOf("4.1")).toEqual([]);
-  expect(limitsOf("3.6")).toEqual([expect.stringContaining("KAFKA-17754")]);
+  const [endTxn, marker] = ["KAFKA-17754", "KIP-1228"].map((name) => expect.stringContaining(name));
+  expect(limitsOf("4.2")).toEqual([]);
+  expect(limitsOf("4.1")).toEqual([marker]);
+  expect(limitsOf("3.6")).toEqual([endTxn, marker]);
   expect(limitsOf("3.5")[1]).toContain("can hang a transaction");
 });
 

@@ -15,6 +15,8 @@ import type { ControllerChannel } from "../controller-channel.ts";
 import { KRaftLink, type LocalVoter } from "./link.ts";
 
 const CATCH_UP_POLL_US = 10 * MS;
+/** A stopping broker that is told to wait asks again after this long, and from then on at its usual interval. */
+const FIRST_HANDOVER_POLL_US = 50 * MS;
 const FIRST_RETRY_MS = 100;
 const MAX_HANDOVER_US = 300 * SECOND;
 /** From taking up its replicas until it asks to be unfenced. */
@@ -43,6 +45,8 @@ export class KRaftBroker implements Program {
   private isHeartbeatInFlight = false;
   /** Something changed while a heartbeat was in flight, so the next one is sent at once. */
   private isNextHeartbeatDue = false;
+  /** Replaces the interval after the next answer. */
+  private earlyHeartbeatUs: number | null = null;
   private failures = 0;
   private onHeartbeat: ((response: BrokerHeartbeatResponse) => void) | null = null;
   private readonly failedDirectory: Timer;
@@ -139,6 +143,7 @@ export class KRaftBroker implements Program {
     this.enter("shutting-down");
     if (isControlled) {
       link.publisher.isShuttingDown = true;
+      this.earlyHeartbeatUs = FIRST_HANDOVER_POLL_US;
       this.heartbeatNow();
       yield* this.heartbeatWhere(({ shouldShutDown }) => shouldShutDown, MAX_HANDOVER_US);
     }
@@ -193,8 +198,9 @@ export class KRaftBroker implements Program {
     for (const tp of offline) unreported.delete(tp);
     if (unreported.size === 0) this.failedDirectory.cancel();
     const intervalUs = response.isCaughtUp
-      ? setup.config["broker.heartbeat.interval.ms"] * MS
+      ? (this.earlyHeartbeatUs ?? setup.config["broker.heartbeat.interval.ms"] * MS)
       : CATCH_UP_POLL_US;
+    this.earlyHeartbeatUs = null;
     this.heartbeatTimer.after(this.isNextHeartbeatDue || offline.length > 0 ? 0 : intervalUs);
     this.onHeartbeat?.(response);
   }

@@ -1,5 +1,6 @@
 import type { Random } from "../../kernel/random.ts";
 import { spawn, type Task } from "../../kernel/task.ts";
+import { MS } from "../../kernel/time.ts";
 import type { PartitionState } from "../../protocol/cluster-image.ts";
 import { type Metadata, NO_METADATA } from "../../protocol/metadata-log.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
@@ -7,6 +8,9 @@ import { featuresOf } from "../../protocol/versions/index.ts";
 import type { RaftReplica } from "../../raft/replica.ts";
 import type { Broker } from "../broker.ts";
 import { becomeLeadersAndFollowers } from "../role-changes.ts";
+
+/** In the logs of 4.1, the first leadership of each round took this much longer than the others. */
+const FIRST_LEADERSHIP_US = 40 * MS;
 
 /** Acts on the committed metadata log. A broker gives up a partition only by reading here that it has lost it. */
 export class BrokerMetadataPublisher {
@@ -48,7 +52,7 @@ export class BrokerMetadataPublisher {
       this.finishedOffset = replica.log.publishedOffset - 1;
       const states = [...this.catchUp()].flatMap((tp) => this.metadata.image.partition(tp) ?? []);
       const hosted = this.hostedOf(states);
-      yield* becomeLeadersAndFollowers(broker.replicas, hosted, this.pace);
+      yield* becomeLeadersAndFollowers(broker.replicas, hosted, this.pace, FIRST_LEADERSHIP_US);
       this.stopFetchingOutOfSync(hosted);
     } while (replica.log.publishedOffset < replica.highWatermark);
     this.finishedOffset = null;

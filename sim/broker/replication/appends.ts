@@ -1,5 +1,5 @@
 import type { Timer } from "../../kernel/clock.ts";
-import { NEVER } from "../../kernel/time.ts";
+import { MS, NEVER } from "../../kernel/time.ts";
 import { type BatchEncoding, storedCodec } from "../../protocol/compression.ts";
 import type { ErrorCode } from "../../protocol/errors.ts";
 import type { ProduceRequest, ProduceResponse, ProduceResult } from "../../protocol/messages/data.ts";
@@ -8,12 +8,18 @@ import { NO_PRODUCER_ID, type RecordBatch } from "../../protocol/records.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import type { TransactionMarker } from "../../protocol/transactions.ts";
 import type { Caller } from "../../rpc/connection.ts";
+import { drawPace } from "../../rpc/service-times.ts";
 import type { Process } from "../../world/process.ts";
 import type { ClientQuota, ClientQuotaManager } from "../quotas/client-quota-manager.ts";
 import type { Partition, PendingWrite } from "./partition.ts";
 import type { ReplicaManager } from "./replica-manager.ts";
 
 type Responder = Pick<Caller<ProduceResponse>, "respond">;
+
+/** A process's first NOT_LEADER_OR_FOLLOWER runs code that the JVM has yet to load. */
+const FIRST_REFUSAL_US = 25 * MS;
+
+const isNotLeader = ({ error }: ProduceResult) => error === "NOT_LEADER_OR_FOLLOWER";
 
 /** One partition's share of a produce request. */
 class Append implements PendingWrite {
@@ -44,7 +50,7 @@ class DelayedProduce {
     /** Null if the request's version is too old for a leader hint (KIP-951). */
     readonly hints: Pick<ReplicaManager, "leaderHint"> | null,
     private readonly responder: Responder,
-    private readonly purgatory: DelayedProduce[],
+    private readonly owner: Appends,
     partitions: number,
   ) {
     this.appends = new Array(partitions);
@@ -56,14 +62,14 @@ class DelayedProduce {
   }
 
   respond(): void {
-    const { purgatory } = this;
+    const { purgatory } = this.owner;
     const index = purgatory.indexOf(this);
     if (index >= 0) {
       purgatory[index] = purgatory[purgatory.length - 1];
       purgatory.pop();
     }
     this.waitingFor = 0;
-    this.responder.respond({ results: this.results });
+    this.owner.answer(this.responder, { results: this.results });
   }
 }
 
@@ -72,9 +78,10 @@ class DelayedProduce {
  * append.
  */
 export class Appends {
-  private readonly purgatory: DelayedProduce[] = [];
+  readonly purgatory: DelayedProduce[] = [];
   private readonly process: Process;
   private readonly timeout: Timer;
+  private hasRefused = false;
 
   constructor(
     private readonly replicas: ReplicaManager,
@@ -116,6 +123,19 @@ export class Appends {
     this.append(batches, null, -1, timeoutUs, { respond }, false);
   }
 
+  answer(responder: Responder, response: ProduceResponse): void {
+    if (!this.hasRefused && response.results.some(isNotLeader)) this.refuseSlowly(responder, response);
+    else responder.respond(response);
+  }
+
+  /** The producer meanwhile sends more batches, which is how a handover can reorder them. */
+  private refuseSlowly(responder: Responder, response: ProduceResponse): void {
+    const { process } = this;
+    this.hasRefused = true;
+    const pace = drawPace(process.random("first refusal")) * process.machine.handoverFactor;
+    process.after(FIRST_REFUSAL_US * pace, () => responder.respond(response));
+  }
+
   /** Returns the time at which the disk writes finish. */
   private append(
     batches: readonly RecordBatch[],
@@ -126,12 +146,7 @@ export class Appends {
     takesHints: boolean,
     refusals: readonly ErrorCode[] | null = null,
   ): number {
-    const produce = new DelayedProduce(
-      takesHints ? this.replicas : null,
-      responder,
-      this.purgatory,
-      batches.length,
-    );
+    const produce = new DelayedProduce(takesHints ? this.replicas : null, responder, this, batches.length);
     for (let index = 0; index < batches.length; index++) {
       const batch = batches[index];
       const append = new Append(produce);

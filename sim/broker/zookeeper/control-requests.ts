@@ -1,11 +1,16 @@
 import { atOnce, type Task, TaskQueue } from "../../kernel/task.ts";
+import { MS } from "../../kernel/time.ts";
 import type { ErrorCode } from "../../protocol/errors.ts";
 import type { Epochs, LeaderAndIsrRequest, LeaderAndIsrResponse } from "../../protocol/messages/control.ts";
 import type { BrokerControlApi } from "../../protocol/messages/index.ts";
 import type { Caller } from "../../rpc/connection.ts";
+import { drawPace, handoverWork } from "../../rpc/service-times.ts";
 import type { Broker } from "../broker.ts";
 import { becomeLeadersAndFollowers, statesWithNewEpoch } from "../role-changes.ts";
 import type { ZooKeeperLink } from "./link.ts";
+
+/** A broker's first roles start its checkpoint and fetcher threads, on code that the JVM has yet to load. */
+const FIRST_ROLES_US = 300 * MS;
 
 /** Handles the controller's LeaderAndIsr, UpdateMetadata and StopReplica requests. */
 export function serveControlRequests(broker: Broker, { epochs, offline }: ZooKeeperLink): void {
@@ -32,6 +37,7 @@ export function serveControlRequests(broker: Broker, { epochs, offline }: ZooKee
     const roles = statesWithNewEpoch(replicas, states);
     if (roles.some(({ tp }) => !broker.metadata.topics.has(tp.topic)))
       broker.updateMetadata(broker.metadata.with({ topics }));
+    if (replicas.partitions.size === 0) yield* handoverWork(process, FIRST_ROLES_US * drawPace(pace));
     yield* becomeLeadersAndFollowers(replicas, roles, pace);
   }
 

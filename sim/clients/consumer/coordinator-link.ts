@@ -11,6 +11,7 @@ import type {
 import type { RequestOf, ResponseOf } from "../../protocol/messages/index.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import { Channel } from "../../rpc/channel.ts";
+import { drawPace } from "../../rpc/service-times.ts";
 import { type Member, retryDelayUs } from "./membership.ts";
 
 export type LinkOwner = Pick<Member, "context" | "client" | "setup">;
@@ -42,7 +43,9 @@ export class CoordinatorLink {
     private readonly changed: () => void,
   ) {
     this.retryUs = retryDelayUs(member.setup.config);
-    this.finder = member.context.process.after(0, () => this.find());
+    const { process } = member.context;
+    const setupUs = process.machine.consumerSetupUs * drawPace(process.random("set-up"));
+    this.finder = process.after(setupUs, () => this.find());
   }
 
   *known(): Task {

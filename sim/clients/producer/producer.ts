@@ -1,3 +1,5 @@
+import type { Random } from "../../kernel/random.ts";
+import { drawPace } from "../../rpc/service-times.ts";
 import type { Timer } from "../../kernel/clock.ts";
 import { MS, NEVER } from "../../kernel/time.ts";
 import type { ErrorCode } from "../../protocol/errors.ts";
@@ -56,6 +58,8 @@ export class Producer implements Program, TransactionalSender {
   private readonly senderTimer: Timer;
   private readonly maxInFlight: number;
   private closing = false;
+  private busyUntilUs = 0;
+  private refusalPace: Random | null = null;
 
   constructor(
     private readonly context: ClientContext,
@@ -171,6 +175,10 @@ export class Producer implements Program, TransactionalSender {
       process.exit("closed");
       return;
     }
+    if (now < this.busyUntilUs) {
+      this.senderTimer.at(this.busyUntilUs);
+      return;
+    }
     if (application.awaitsMetadata()) this.client.requestUpdate();
     const skipsLinger = this.closing || this.flushing || application.block?.on === "memory";
     const isHeld = this.deliveries.holdsAll();
@@ -272,10 +280,22 @@ export class Producer implements Program, TransactionalSender {
     for (let index = 0; index < batches.length; index++) {
       const { queue } = batches[index];
       this.deliveries.answered(batches[index], sent[index], results[index], isAnswered);
+      if (isAnswered && results[index].error !== "NONE") this.handleRefusal();
       if (results[index].error !== "NONE" || queue.node.readyAtUs < this.senderTimer.dueUs)
         needsNoWakeUp = false;
     }
     if (!needsNoWakeUp) this.wakeUp();
+  }
+
+  /**
+   * This takes about as long as a broker takes over a request. So it is a race whether the next refusal is read before
+   * new batches are drained, which would overtake the refused ones.
+   */
+  private handleRefusal(): void {
+    const { process } = this.context;
+    const requestUs = process.machine.handlerUs + 2 * process.machine.networkUs;
+    this.refusalPace ??= process.random("refusals");
+    this.busyUntilUs = process.now + requestUs * drawPace(this.refusalPace);
   }
 
   private connectionChanged(broker: number): void {

@@ -1,8 +1,8 @@
 import { stripeReplicas } from "../../controller/kraft/striped-placement.ts";
 import { assignReplicas } from "../../controller/placement.ts";
 import { ClusterImage, type PartitionState, type TopicImage } from "../../protocol/cluster-image.ts";
-import { type Catalog, OFFSETS_TOPIC } from "../../protocol/topic-partition.ts";
-import type { ClusterPlan, TopicPlan } from "../../scenario/plan/cluster-plan.ts";
+import type { Catalog } from "../../protocol/topic-partition.ts";
+import type { ClusterPlan } from "../../scenario/plan/cluster-plan.ts";
 import type { World } from "../../world/world.ts";
 
 const NONE: readonly number[] = [];
@@ -20,7 +20,7 @@ export function initialImage(plan: ClusterPlan, catalog: Catalog, world: World):
   const partitions: PartitionState[] = [];
   for (const topic of [
     ...plan.topics,
-    offsetsTopic(plan),
+    plan.offsetsTopic,
     ...(plan.transactionLog ? [plan.transactionLog] : []),
   ]) {
     const { name, config } = topic;
@@ -52,14 +52,4 @@ export function initialImage(plan: ClusterPlan, catalog: Catalog, world: World):
     topics,
     partitions,
   });
-}
-
-function offsetsTopic({ brokerConfig, brokers }: ClusterPlan): TopicPlan {
-  return {
-    name: OFFSETS_TOPIC,
-    partitions: brokerConfig["offsets.topic.num.partitions"],
-    replicationFactor: Math.min(brokerConfig["offsets.topic.replication.factor"], brokers.length),
-    assignment: null,
-    config: { "cleanup.policy": ["compact"], "segment.bytes": brokerConfig["offsets.topic.segment.bytes"] },
-  };
 }

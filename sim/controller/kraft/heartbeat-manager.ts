@@ -90,7 +90,8 @@ export class BrokerHeartbeatManager {
     const registration = decision.registrations.get(id);
     if (registration?.epoch !== request.brokerEpoch)
       return { error: "STALE_BROKER_EPOCH", ...REFUSED_HEARTBEAT };
-    if (this.context.rules.sessionOutlastsShutdown) this.reservedUntilUs.set(id, this.expiryUs());
+    const { rules, process } = this.context;
+    if (rules.sessionOutlastsShutdown) this.reservedUntilUs.set(id, process.now + this.timeoutUs);
     const isCaughtUp = offset >= registration.epoch;
 
     // One thing at a time: a decision changes a partition only once.

@@ -1,5 +1,6 @@
 import type { Timer } from "../../kernel/clock.ts";
 import { Queue } from "../../kernel/queue.ts";
+import type { Random } from "../../kernel/random.ts";
 import { type RunningTask, spawn, type Task } from "../../kernel/task.ts";
 import { SECOND } from "../../kernel/time.ts";
 import type { ClusterImage } from "../../protocol/cluster-image.ts";
@@ -16,6 +17,7 @@ import {
   LOG_DIR_EVENTS,
 } from "../../protocol/znodes.ts";
 import { adminHandlers, type Handler } from "../../rpc/connection.ts";
+import { drawPace, handoverWork } from "../../rpc/service-times.ts";
 import type { SocketServer } from "../../rpc/socket-server.ts";
 import type { ZooKeeperClient } from "../../zookeeper/client.ts";
 import { ActiveController, type ControllerSetup } from "./active-controller.ts";
@@ -33,10 +35,15 @@ export const FIRST_CONTROLLER_EPOCH: ControllerEpoch = { epoch: 1, epochVersion:
 
 const FIRST_BALANCE_CHECK_US = 5 * SECOND;
 
+/** Kafka drops these from the queue without an answer, so their senders wait out the whole request timeout. */
+const UNANSWERED_IF_PREEMPTED: readonly Api[] = ["AlterPartition", "AllocateProducerIds"];
+
 interface ControllerEvent {
   run(): Task;
   /** The controller resigned before it was done. */
   abandon?(): void;
+  /** It was still in the queue when the session ended. */
+  preempt?(): void;
 }
 
 /** Every broker runs one of these, and the one that creates /controller becomes active. It handles one event at a time. */
@@ -45,6 +52,8 @@ export class KafkaController {
   private readonly events = new Queue<ControllerEvent>();
   private current: { event: ControllerEvent; task: RunningTask } | null = null;
   private readonly balancer: Timer;
+  /** Null until this process has raced for /controller. */
+  private racePace: Random | null = null;
 
   constructor(
     private readonly setup: ControllerSetup,
@@ -98,6 +107,11 @@ export class KafkaController {
 
   /** Drops whatever it was doing, as when its session has expired or its broker stops. */
   withdraw(): void {
+    for (const event of this.events.drain()) event.preempt?.();
+    this.abandonEvents();
+  }
+
+  private abandonEvents(): void {
     const abandoned = [this.current?.event, ...this.events.drain()];
     this.current?.task.cancel();
     this.current = null;
@@ -112,6 +126,10 @@ export class KafkaController {
     if (holder?.ephemeralOwner !== zooKeeper.session) this.resign();
     if (holder) return;
 
+    const { firstRaceUs, laterRaceUs } = CONTROLLER_COST;
+    const raceUs = this.racePace ? laterRaceUs : firstRaceUs;
+    this.racePace ??= process.random("races");
+    yield* handoverWork(process, raceUs * drawPace(this.racePace));
     const last = yield* zooKeeper.get(CONTROLLER_EPOCH);
     const epoch = last ? (last.data as EpochZnode).epoch + 1 : FIRST_CONTROLLER_EPOCH.epoch;
     const raised = { path: CONTROLLER_EPOCH, data: new EpochZnode(epoch) };
@@ -138,7 +156,7 @@ export class KafkaController {
 
   private becomeActive(elected: ControllerEpoch): ActiveController {
     const store = new MetadataStore(this.zooKeeper, elected, this.setup.context.rules, () => {
-      this.withdraw();
+      this.abandonEvents();
       this.runForController();
     });
     const schedule = (work: (active: ActiveController) => Task) =>
@@ -191,6 +209,7 @@ export class KafkaController {
           caller.respond(task ? yield* task : refusal);
         },
         abandon: () => caller.respond(refusal),
+        preempt: () => UNANSWERED_IF_PREEMPTED.includes(request.api) || caller.respond(refusal),
       });
   }
 

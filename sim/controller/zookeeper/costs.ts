@@ -6,5 +6,8 @@ export const CONTROLLER_COST = {
   /** These run seldom, and so on code that the JVM has not yet compiled. */
   brokerChangeUs: 30 * MS,
   failoverUs: 250 * MS,
+  /** So a broker that has raced for /controller before mostly beats one that has not. */
+  firstRaceUs: 25 * MS,
+  laterRaceUs: 5 * MS,
   loadUsPerPartition: 80,
 };

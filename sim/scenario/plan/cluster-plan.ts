@@ -39,8 +39,9 @@ export interface ClusterPlan {
   /** The min ISR at time 0 of topics that set none. `path` is the name by which `--set` changes it. */
   defaultMinIsr: { value: number; path: string };
   quorum: ZooKeeperPlan | KRaftPlan;
-  /** The users' topics. The offsets topic follows from `brokerConfig`. */
+  /** The users' topics. */
   topics: TopicPlan[];
+  offsetsTopic: TopicPlan;
   /** `__transaction_state`. It is null if nobody uses transactions, or if there are too few brokers to create it. */
   transactionLog: TopicPlan | null;
   /** By topic, for those that hold data at time 0. */

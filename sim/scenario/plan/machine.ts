@@ -11,10 +11,12 @@ export function planMachine({ machine, startup }: ParsedScenario): MachineProfil
     controllerStartupUs: machine?.controllerStartup ?? profile.controllerStartupUs,
     zooKeeperStartupUs: machine?.zookeeperStartup ?? profile.zooKeeperStartupUs,
     clientStartupUs: machine?.clientStartup ?? profile.clientStartupUs,
+    consumerSetupUs: machine?.consumerSetup ?? profile.consumerSetupUs,
     networkUs: machine?.networkThread?.time ?? profile.networkUs,
     networkUsPerByte: usPerByte(machine?.networkThread?.throughput) ?? profile.networkUsPerByte,
     handlerUs: machine?.ioThread?.time ?? profile.handlerUs,
     handlerUsPerByte: usPerByte(machine?.ioThread?.throughput) ?? profile.handlerUsPerByte,
+    teardownUs: machine?.teardown ?? profile.teardownUs,
     handoverFactor: machine?.handoverFactor ?? profile.handoverFactor,
   };
 }

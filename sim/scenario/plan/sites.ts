@@ -26,7 +26,7 @@ import { planPipelines } from "./pipelines.ts";
 import type { Planning } from "./planning.ts";
 import { planControl } from "./quorum.ts";
 import { metadataVersionOf } from "./releases.ts";
-import { planTopics, topicDefaultsOf } from "./topics.ts";
+import { planOffsetsTopic, planTopics, topicDefaultsOf } from "./topics.ts";
 import { planTransactionLog } from "./transactions.ts";
 
 const DEFAULT_LINK: NetworkProfile = { latencyUs: 30_000, jitterUs: 1000, loss: 0, bytesPerSecond: 125e6 };
@@ -139,6 +139,7 @@ export function planCluster(
   cluster.groups = planPipelines(planning, scenario, cluster);
   return {
     ...cluster,
+    offsetsTopic: planOffsetsTopic(cluster),
     transactionLog: planTransactionLog(planning, scenario, cluster),
     existing: planExisting(planning, scenario, cluster),
   };

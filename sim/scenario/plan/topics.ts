@@ -163,3 +163,13 @@ export function checkReplicas(
     }
   }
 }
+
+export function planOffsetsTopic({ brokerConfig, brokers }: Pick<ClusterPlan, "brokerConfig" | "brokers">): TopicPlan {
+  return {
+    name: OFFSETS_TOPIC,
+    partitions: brokerConfig["offsets.topic.num.partitions"],
+    replicationFactor: Math.min(brokerConfig["offsets.topic.replication.factor"], brokers.length),
+    assignment: null,
+    config: { "cleanup.policy": ["compact"], "segment.bytes": brokerConfig["offsets.topic.segment.bytes"] },
+  };
+}

@@ -23,8 +23,10 @@ export const machine = field.fields({
   ),
   zookeeperStartup: optional(field.time, "How long a ZooKeeper node takes to start"),
   clientStartup: optional(field.time, "How long a producer or consumer takes to start again"),
+  consumerSetup: optional(field.time, "How long a new consumer takes to begin joining its group"),
   networkThread: optional(thread, "What reading a request, or writing a response, costs"),
   ioThread: optional(thread, "What handling a request costs"),
+  teardown: optional(field.time, "How long a killed process's connections stay open"),
   handoverFactor: optional(
     z.number().check(z.minimum(0.01), z.maximum(100)),
     "Multiplies the work of failovers, changes of leader, and the last steps of a start or a stop",

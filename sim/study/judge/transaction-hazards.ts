@@ -3,7 +3,7 @@
 import { groupedBy } from "../../kernel/collections.ts";
 import { listed } from "../../kernel/wording.ts";
 import type { PromiseName } from "../../protocol/settings/consequences.ts";
-import { ruleTable } from "../../protocol/versions/index.ts";
+import { covers, ruleTable } from "../../protocol/versions/index.ts";
 import {
   type ClusterPlan,
   type GroupPlan,
@@ -107,17 +107,30 @@ export function transactionHazards(cluster: ClusterPlan): Caveat[] {
 
 /** What this release's protocol allows whatever the settings, whether or not a run has met it. */
 export function protocolLimits(cluster: ClusterPlan): string[] {
-  const names = listed(version1Writers(cluster).map(({ name }) => name));
-  if (names === "") return [];
-  const lacksVerification = cluster.brokers.some(
+  const { brokers } = cluster;
+  const { transactionVersion2, refusesLateMarkers } = ruleTable;
+  const limit = (writers: readonly ProducerPlan[], text: (names: string) => string) =>
+    writers.length > 0 ? [text(listed(writers.map(({ name }) => name)))] : [];
+  const ofVersion1 = version1Writers(cluster);
+  const lacksVerification = brokers.some(
     ({ config, file }) => !config[VERIFICATION] && !(VERIFICATION in file),
   );
+  const checksMarkers = brokers.every(({ release }) => covers(refusesLateMarkers, release));
   return [
-    `A delayed EndTxn can end the next transaction of ${names} (KAFKA-17754). Version 2 of the transaction protocol prevents that, and takes brokers and a Java client of ${ruleTable.transactionVersion2.since}.`,
-    ...(lacksVerification
-      ? [
-          `Before Kafka 3.6, a delayed write of ${names} can hang a transaction, or be committed with the next (KIP-890).`,
-        ]
-      : []),
+    ...limit(
+      ofVersion1,
+      (names) =>
+        `A delayed EndTxn can end the next transaction of ${names} (KAFKA-17754). Version 2 of the transaction protocol prevents that, and takes brokers and a Java client of ${transactionVersion2.since}.`,
+    ),
+    ...limit(
+      lacksVerification ? ofVersion1 : [],
+      (names) =>
+        `Before Kafka 3.6, a delayed write of ${names} can hang a transaction, or be committed with the next (KIP-890).`,
+    ),
+    ...limit(
+      checksMarkers ? ofVersion1 : transactionalWriters(cluster),
+      (names) =>
+        `A delayed copy of a marker can end the next transaction of ${names} in one partition (KIP-1228). It takes brokers of ${refusesLateMarkers.since} and a Java client of ${transactionVersion2.since} to refuse it.`,
+    ),
   ];
 }

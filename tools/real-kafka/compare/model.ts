@@ -1,10 +1,17 @@
 // Runs the simulator on a recording's scenario, with the placement and the start-up times that the real runs had.
 
-import { parseMicroseconds, type Report, readScenario, run } from "../../../sim/index.ts";
-import type { Recording, Result } from "../recording.ts";
+import { Simulation } from "../../../sim/cluster/simulation.ts";
+import { parseMicroseconds, planScenario, type Report, readScenario } from "../../../sim/index.ts";
+import { offsetsPartitionOf } from "../../../sim/protocol/hashes.ts";
+import type { ClusterPlan } from "../../../sim/scenario/plan/cluster-plan.ts";
+import type { RecordedRun, Recording, Result } from "../recording.ts";
 
-/** The harness acts some milliseconds late, which decides whether a request is in flight when a fault strikes. */
-const LATENESS_MS_PER_SEED = 1.013;
+const MOST_LATENESS_MS = 50;
+/** Its multiples spread evenly between 0 and 1, however few are taken. */
+const GOLDEN_RATIO = 0.618034;
+
+/** The harness acts late, by 7 ms at the median, which decides whether a request is in flight when a fault strikes. */
+const latenessMs = (seed: number) => 1 + MOST_LATENESS_MS * ((seed * GOLDEN_RATIO) % 1) ** 3;
 
 /** The profile that was fitted to the machine that made the recordings. */
 const RECORDING_MACHINE = { profile: "two-cores" };
@@ -17,10 +24,12 @@ export function simulateRecording({ scenario, assignment, runs }: Recording, see
   const startup = startUps[seed % startUps.length];
   const timeline = scenario.timeline?.map((entry) => ({
     ...entry,
-    at: (parseMicroseconds(entry.at) ?? 0) / 1000 + (seed - 1) * LATENESS_MS_PER_SEED,
+    at: (parseMicroseconds(entry.at) ?? 0) / 1000 + latenessMs(seed),
   }));
   const text = JSON.stringify({ ...scenario, topics, machine: RECORDING_MACHINE, startup, timeline, seed });
-  const { report, events } = run(readScenario(text, "recording"));
+  const plan = planScenario(readScenario(text, "recording"));
+  placeCoordinators(plan.clusters[0], runs[seed % runs.length]);
+  const { report, events } = new Simulation(plan).finish();
   const result = { ...report, mirrors: {}, events: events as Result["events"] };
   return scenario.mirrors ? ofSource(result, report, runs[0]) : result;
 }
@@ -41,4 +50,16 @@ function ofSource(result: Result, { mirrors, groups }: Report, recorded: Result)
       ]),
     ),
   };
+}
+
+/** Whether a fault strikes a group's coordinator is chance, which a seed takes from one of the real runs. */
+function placeCoordinators({ offsetsTopic, brokers }: ClusterPlan, { start }: RecordedRun): void {
+  const placed = Object.entries(start.offsetsReplicas);
+  if (placed.length === 0) return;
+  const { partitions, replicationFactor } = offsetsTopic;
+  const assignment = Array.from({ length: partitions }, (_, partition) =>
+    Array.from({ length: replicationFactor }, (_, replica) => brokers[(partition + replica) % brokers.length].id),
+  );
+  for (const [group, replicas] of placed) assignment[offsetsPartitionOf(group, partitions)] = replicas;
+  offsetsTopic.assignment = assignment;
 }
