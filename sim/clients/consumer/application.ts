@@ -23,6 +23,9 @@ export interface SeekOrder {
   remaining: Set<TopicPartition> | null;
 }
 
+/** The chunk of a pipeline whose processing takes no time. */
+const PIPELINE_CHUNK_RECORDS = 100;
+
 /** What the timeline tells a running application. It outlives the application's processes. */
 export interface ApplicationInputs {
   processingTimeUs(): number;
@@ -194,11 +197,13 @@ export class ConsumerApplication implements Program, ConsumerListener {
     const { style, setup } = this;
     const usPerRecord = this.inputs.processingTimeUs();
     const { commitsByHand } = this;
-    if (usPerRecord === 0 && !commitsByHand) return Number.POSITIVE_INFINITY;
+    // A pipeline's send() can block, so its polls take time even if its processing does not.
+    if (usPerRecord === 0 && !commitsByHand && this.output === null) return Number.POSITIVE_INFINITY;
     // librdkafka and kafkajs hand over one record at a time. A chunk of them gives the same result with fewer events.
     if (this.context.rules.storesOffsets !== "after-poll") {
       const untilCommit = setup.config.commitAfterRecords - this.uncommittedRecords;
-      return commitsByHand ? 1 : Math.max(1, Math.min(Math.floor(CHUNK_US / usPerRecord), untilCommit));
+      const chunk = usPerRecord === 0 ? PIPELINE_CHUNK_RECORDS : Math.floor(CHUNK_US / usPerRecord);
+      return commitsByHand ? 1 : Math.max(1, Math.min(chunk, untilCommit));
     }
     // The ZooKeeper consumer is an iterator, whose position moves with each record.
     return this.context.rules.zooKeeperConsumer && style === "auto" ? 1 : setup.config["max.poll.records"];
