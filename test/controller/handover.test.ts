@@ -50,3 +50,12 @@ test("a stopping KRaft broker stays until the others have taken up its leadershi
   const [{ atMs }] = events("broker-fenced");
   expect(atMs).toBeGreaterThan(5000 + 100 * 2 * 30);
 });
+
+test("an old leader acknowledges acks=1 writes until it reaches their partition", () => {
+  const producers = [{ name: "app", topic: "orders", rate: 500, keys: 30, config: { acks: 1 }, stop: "6s" }];
+  const lost = SEEDS.slice(0, 8).map(
+    (seed) => play(stop, { ...busy, duration: "8s", kafka: "4.1", kraft: {}, producers, seed }).report.records.lost,
+  );
+  expect(lost.filter((count) => count > 0).length).toBeGreaterThan(4);
+  expect(Math.max(...lost)).toBeLessThan(30);
+});

@@ -302,3 +302,22 @@ it("explains an ISR shrink by the rule of the leader's own release", () => {
   });
   expect(story.map(({ detail }) => detail).join()).toMatch(/Not caught up with the leader/);
 });
+
+it("keeps a pipeline whose sends block to max.poll.records, so that it polls in time", () => {
+  const { report } = run({
+    ...oneTopic,
+    duration: "60s",
+    network: { latency: "20ms" },
+    topics: [{ name: "t", existing: "500KB" }, { name: "out" }],
+    groups: [
+      {
+        name: "g",
+        topics: ["t"],
+        config: { "auto.offset.reset": "earliest", "max.poll.interval.ms": 8000 },
+        writesTo: { topic: "out", config: { "batch.size": 500, "buffer.memory": 3000 } },
+      },
+    ],
+  });
+  expect(report.groups.g).toMatchObject({ rebalances: 1, reprocessed: 0, lag: 0 });
+  expect(report.groups.g.processed).toBeGreaterThan(4000);
+});
