@@ -53,6 +53,7 @@ export class KafkaClient {
   private stale = true;
   private expiresUs = 0;
   private refreshing = false;
+  private awaitsRoom = false;
   private notBeforeUs = 0;
   private failedRefreshes = 0;
   /** When the client began to ask for metadata without getting a response. */
@@ -142,6 +143,11 @@ export class KafkaClient {
     else this.refresher.noLaterThan(process.now + this.refreshBackoff.delayUs(0, this.random));
   }
 
+  /** A refresh that is due goes ahead of other requests, so full connections cannot put it off for long. */
+  requestAnswered(): void {
+    if (this.awaitsRoom) this.refresher.noLaterThan(this.context.process.now);
+  }
+
   /** KIP-951: an error named the new leader. */
   followHint(tp: TopicPartition, hint: CurrentLeader): void {
     const moved = this.leaders.followHint(tp, hint);
@@ -202,12 +208,14 @@ export class KafkaClient {
         : 100;
     const channel = this.leastLoaded(maxInFlight);
     if (channel.state !== "ready" || channel.outstanding >= maxInFlight || (isJava && channel.isWriting)) {
+      this.awaitsRoom = isJava;
       this.rebootstrapIfLost(channel);
       channel.connect();
       this.refresher.after(Math.max(config["reconnect.backoff.ms"] * MS, MS));
       return;
     }
     this.refreshing = true;
+    this.awaitsRoom = false;
     if (asksForMetadata === "every-second") this.refresher.after(SECOND);
     const topics = this.topics.filter((topic) => this.image.topics.has(topic) || this.needs(topic));
     const allowAutoCreate = !("allow.auto.create.topics" in config) || config["allow.auto.create.topics"];

@@ -23,8 +23,18 @@ it.each([
   [{ networkThread: { time: "20ms" } }, {}, latencyMs, 40],
   [{ networkThread: { throughput: "1MB/s" } }, {}, latencyMs, 10],
   [{ handoverFactor: 100 }, fault("stop", "broker-0"), firstMs("leader-elected"), 200],
-  [{ consumerSetup: "5s" }, { groups: [{ name: "g", topics: ["orders"] }] }, firstMs("rebalance-finished"), 1900],
-  [{ teardown: "2s" }, fault("kill", "broker-0"), ({ report }) => report.producers.p.errors.NETWORK_EXCEPTION ?? 0, 2],
+  [
+    { consumerSetup: "5s" },
+    { groups: [{ name: "g", topics: ["orders"] }] },
+    firstMs("rebalance-finished"),
+    1900,
+  ],
+  [
+    { teardown: "2s" },
+    fault("kill", "broker-0"),
+    ({ report }) => report.producers.p.errors.NETWORK_EXCEPTION ?? 0,
+    2,
+  ],
   [{ clientStartup: "20s" }, fault("kill", "p"), ({ report }) => -report.records.sent, 80],
   [
     { zookeeperStartup: "20s" },

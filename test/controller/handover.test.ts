@@ -54,7 +54,8 @@ test("a stopping KRaft broker stays until the others have taken up its leadershi
 test("an old leader acknowledges acks=1 writes until it reaches their partition", () => {
   const producers = [{ name: "app", topic: "orders", rate: 500, keys: 30, config: { acks: 1 }, stop: "6s" }];
   const lost = SEEDS.slice(0, 8).map(
-    (seed) => play(stop, { ...busy, duration: "8s", kafka: "4.1", kraft: {}, producers, seed }).report.records.lost,
+    (seed) =>
+      play(stop, { ...busy, duration: "8s", kafka: "4.1", kraft: {}, producers, seed }).report.records.lost,
   );
   expect(lost.filter((count) => count > 0).length).toBeGreaterThan(4);
   expect(Math.max(...lost)).toBeLessThan(30);

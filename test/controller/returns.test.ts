@@ -6,12 +6,15 @@ import { at, play } from "./play.ts";
 const SEEDS = [1, 2, 3, 4, 5];
 const kraft = { kafka: "4.1", kraft: { controllers: 3 }, machine: { profile: "two-cores" } };
 
-test.each(SEEDS)("a broker that was cut off from the quorum for 30 s returns 6 to 9 s later, seed %i", (seed) => {
-  const cut = at("10s", "cut", "broker-0", { from: ["controllers"], for: "30s" });
-  const [{ atMs }] = play([cut], { ...kraft, seed }).events("broker-registered");
-  expect(atMs).toBeGreaterThan(46_000);
-  expect(atMs).toBeLessThan(49_000);
-});
+test.each(SEEDS)(
+  "a broker that was cut off from the quorum for 30 s returns 6 to 9 s later, seed %i",
+  (seed) => {
+    const cut = at("10s", "cut", "broker-0", { from: ["controllers"], for: "30s" });
+    const [{ atMs }] = play([cut], { ...kraft, seed }).events("broker-registered");
+    expect(atMs).toBeGreaterThan(46_000);
+    expect(atMs).toBeLessThan(49_000);
+  },
+);
 
 test.each(SEEDS)("a lone broker's session ends 9 s after it was told to stop, seed %i", (seed) => {
   const timeline = [at("10s", "stop", "broker-0"), at("14s", "start", "broker-0")];
@@ -20,24 +23,46 @@ test.each(SEEDS)("a lone broker's session ends 9 s after it was told to stop, se
   expect(Math.abs(events("leader-elected")[0].atMs - 21_100)).toBeLessThan(700);
 });
 
-test.each(SEEDS)("an ISR change that an expired controller drops holds up the next for 30 s, seed %i", (seed) => {
-  const { events } = play(
-    [at("10s", "pause", "broker-2", { for: "30s" }), at("13s", "stop", "broker-0", { for: "45s" })],
-    {
-      seed,
-      duration: "80s",
-      topics: [{ name: "orders", assignment: [[0, 1, 2], [2, 0, 1]] }],
-      producers: [{ name: "p", topic: "orders", rate: 5, keys: 20 }],
-    },
-  );
-  const returnedS = (name) =>
-    Math.round(events("isr-expanded").findLast(({ partition }) => partition === name).atMs / 1000);
-  expect(returnedS("orders-0")).toBeLessThan(63);
-  expect(returnedS("orders-1")).toBe(70);
-});
+test.each(SEEDS)(
+  "an ISR change that an expired controller drops holds up the next for 30 s, seed %i",
+  (seed) => {
+    const { events } = play(
+      [at("10s", "pause", "broker-2", { for: "30s" }), at("13s", "stop", "broker-0", { for: "45s" })],
+      {
+        seed,
+        duration: "80s",
+        topics: [
+          {
+            name: "orders",
+            assignment: [
+              [0, 1, 2],
+              [2, 0, 1],
+            ],
+          },
+        ],
+        producers: [{ name: "p", topic: "orders", rate: 5, keys: 20 }],
+      },
+    );
+    const returnedS = (name) =>
+      Math.round(events("isr-expanded").findLast(({ partition }) => partition === name).atMs / 1000);
+    expect(returnedS("orders-0")).toBeLessThan(63);
+    expect(returnedS("orders-1")).toBe(70);
+  },
+);
 
 test("a broker that has raced for /controller beats one that has not", () => {
   const timeline = [at("1s", "stop", "broker-2", { for: "2s" }), at("15s", "stop", "controller")];
   const winners = SEEDS.map((seed) => play(timeline, { seed }).events("controller-elected")[1].node);
   expect(winners).not.toContain("broker-2");
+});
+
+test("a producer whose connections are all full still learns of a new leader", () => {
+  const { report, events } = play([at("1s", "kill", "broker-0")], {
+    ...kraft,
+    duration: "15s",
+    network: { latency: "20ms" },
+    topics: [{ name: "orders", partitions: 3, replicationFactor: 3 }],
+    producers: [{ name: "p", topic: "orders", rate: 600, keys: 30, config: { "linger.ms": 0 } }],
+  });
+  expect(1000 + report.producers.p.longestStallMs).toBeLessThan(events("leader-elected")[0].atMs + 2000);
 });

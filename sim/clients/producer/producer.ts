@@ -1,6 +1,5 @@
-import type { Random } from "../../kernel/random.ts";
-import { drawPace } from "../../rpc/service-times.ts";
 import type { Timer } from "../../kernel/clock.ts";
+import type { Random } from "../../kernel/random.ts";
 import { MS, NEVER } from "../../kernel/time.ts";
 import type { ErrorCode } from "../../protocol/errors.ts";
 import type { ProduceRequest, ProduceResult } from "../../protocol/messages/data.ts";
@@ -9,6 +8,7 @@ import type { ClientContext } from "../../protocol/node-context.ts";
 import { type RecordBatch, sizeOf } from "../../protocol/records.ts";
 import type { ProducerConfig } from "../../protocol/settings/index.ts";
 import type { Channel } from "../../rpc/channel.ts";
+import { drawPace } from "../../rpc/service-times.ts";
 import type { Program } from "../../world/supervisor.ts";
 import { KafkaClient } from "../kafka-client.ts";
 import { ProducerApplication } from "./application.ts";
@@ -276,6 +276,7 @@ export class Producer implements Program, TransactionalSender {
     // Records that were due earlier are appended first, because the memory that these batches free was not free then.
     if (!node.accepting || now - application.caughtUpUs > accumulator.lingerUs + STALLED_CHECK_US)
       application.catchUp(now);
+    if (isAnswered) this.client.requestAnswered();
     let needsNoWakeUp = node.accepting && application.block === null && !this.closing;
     for (let index = 0; index < batches.length; index++) {
       const { queue } = batches[index];

@@ -19,7 +19,12 @@ const OLDEST_US = 7 * 86_400 * SECOND;
 export function planExisting(
   { problems, assumed }: Planning,
   scenario: ParsedScenario,
-  { topics, producers, groups, brokerConfig }: Omit<ClusterPlan, "existing" | "offsetsTopic" | "transactionLog">,
+  {
+    topics,
+    producers,
+    groups,
+    brokerConfig,
+  }: Omit<ClusterPlan, "existing" | "offsetsTopic" | "transactionLog">,
 ): Map<string, ExistingData> {
   const all = new Map<string, ExistingData>();
   if (scenario.topics.every(({ existing }) => existing === undefined)) return all;

@@ -164,7 +164,10 @@ export function checkReplicas(
   }
 }
 
-export function planOffsetsTopic({ brokerConfig, brokers }: Pick<ClusterPlan, "brokerConfig" | "brokers">): TopicPlan {
+export function planOffsetsTopic({
+  brokerConfig,
+  brokers,
+}: Pick<ClusterPlan, "brokerConfig" | "brokers">): TopicPlan {
   return {
     name: OFFSETS_TOPIC,
     partitions: brokerConfig["offsets.topic.num.partitions"],

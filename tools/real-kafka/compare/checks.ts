@@ -60,8 +60,10 @@ export function outcomesOf(result: Result, workload: Workload): Outcomes {
     for (const [field, verb] of PRODUCER_HARM) outcomes.set(`${name} ${verb}`, some(producer[field]));
     // The other clients have their own names for errors, and do not log those that they retry.
     if (!isJava(workload.clients[name].library)) continue;
+    // A killed producer cannot tell the harness what it had in flight.
     for (const [error, count] of Object.entries(producer.errors))
-      if (count > 0) outcomes.set(`error ${recordedName(error, workload)}`, "yes");
+      if (count > 0 && error !== "PRODUCER_KILLED")
+        outcomes.set(`error ${recordedName(error, workload)}`, "yes");
   }
   for (const [name, { leader, isr, replicas }] of Object.entries(partitions)) {
     const elected = ofType(events, "leader-elected").filter(({ partition }) => partition === name);

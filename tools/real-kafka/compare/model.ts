@@ -58,7 +58,10 @@ function placeCoordinators({ offsetsTopic, brokers }: ClusterPlan, { start }: Re
   if (placed.length === 0) return;
   const { partitions, replicationFactor } = offsetsTopic;
   const assignment = Array.from({ length: partitions }, (_, partition) =>
-    Array.from({ length: replicationFactor }, (_, replica) => brokers[(partition + replica) % brokers.length].id),
+    Array.from(
+      { length: replicationFactor },
+      (_, replica) => brokers[(partition + replica) % brokers.length].id,
+    ),
   );
   for (const [group, replicas] of placed) assignment[offsetsPartitionOf(group, partitions)] = replicas;
   offsetsTopic.assignment = assignment;
