@@ -106,9 +106,10 @@ test.each([
 });
 
 test("fails its waiting writes when it is deposed, and names the new leader to a client that can read it", () => {
-  const { produce, tell } = leader();
+  const { produce, tell, pass } = leader();
   const [recent, old] = [produce(5), produce(5, { client: "3.6" })];
   tell({ leader: 1, leaderEpoch: 2 });
+  pass(50);
   expect(recent()).toMatchObject({ error: "NOT_LEADER_OR_FOLLOWER", currentLeader: { leader: 1 } });
   expect(old()).toMatchObject({ error: "NOT_LEADER_OR_FOLLOWER", currentLeader: null });
 });

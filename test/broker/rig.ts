@@ -19,7 +19,7 @@ export function rig({ release = "3.9", config = {} } = {}) {
     seed: 1,
     network: { latencyUs: 100, jitterUs: 0, loss: 0, bytesPerSecond: 1e9 },
     crossRackLatencyUs: 0,
-    machine: machines["two-cores"],
+    machine: machines.server,
     disk: {
       latencyUs: MS,
       bytesPerSecond: 5e8,

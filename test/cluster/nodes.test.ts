@@ -179,7 +179,7 @@ describe("upgrades", () => {
       ...writing,
     });
     expect(events("metadata-version-changed")).toMatchObject([{ from: "4.0", to: "4.1", minIsr: 1 }]);
-    expect(report.producers.p.errors.NOT_ENOUGH_REPLICAS).toBeGreaterThan(0);
+    expect(report.producers.p.longestStallMs).toBeGreaterThan(24_000);
     expect(report.records.acked).toBe(1000);
   });
 

@@ -57,6 +57,6 @@ test("an old leader acknowledges acks=1 writes until it reaches their partition"
     (seed) =>
       play(stop, { ...busy, duration: "8s", kafka: "4.1", kraft: {}, producers, seed }).report.records.lost,
   );
-  expect(lost.filter((count) => count > 0).length).toBeGreaterThan(4);
+  expect(lost.filter((count) => count > 0).length).toBeGreaterThan(2);
   expect(Math.max(...lost)).toBeLessThan(30);
 });

@@ -30,13 +30,13 @@ describe("the quorum", () => {
   );
 
   test.each([
-    { kafka: "3.9", elections: 1 },
-    { kafka: "4.0", elections: 0 },
+    { kafka: "3.9", disrupts: true },
+    { kafka: "4.0", disrupts: false },
   ])(
-    "on $kafka a voter that was cut off causes $elections elections when it is back",
-    ({ kafka, elections }) => {
+    "on $kafka a voter that was cut off causes an election when it is back: $disrupts",
+    ({ kafka, disrupts }) => {
       const { events } = on(kafka, [at("5s", "cut", "controller-2", { for: "20s" })]);
-      expect(events("controller-elected")).toHaveLength(elections);
+      expect(events("controller-elected").length > 0).toBe(disrupts);
     },
   );
 

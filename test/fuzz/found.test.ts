@@ -308,7 +308,8 @@ it("keeps a pipeline whose sends block to max.poll.records, so that it polls in 
     ...oneTopic,
     duration: "60s",
     network: { latency: "20ms" },
-    topics: [{ name: "t", existing: "500KB" }, { name: "out" }],
+    producers: [{ name: "p", topic: "t", rate: 5000, stop: "1s" }],
+    topics: [{ name: "t" }, { name: "out" }],
     groups: [
       {
         name: "g",

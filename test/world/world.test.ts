@@ -13,7 +13,7 @@ function connected(network = {}, buffers = undefined) {
     seed: 1,
     network: { latencyUs: 1000, jitterUs: 0, loss: 0, bytesPerSecond: 1e6, ...network },
     crossRackLatencyUs: 0,
-    machine: machines["two-cores"],
+    machine: machines.server,
     disk: { latencyUs: 1000, bytesPerSecond: 1e6, writebackUs: 30 * SECOND, cacheBytes: 5e6 },
   });
   const log = [];
@@ -103,11 +103,11 @@ describe("a connection", () => {
     expect(log).toEqual([["server", "waiting", expect.closeTo(14_300, -3)]]);
   });
 
-  test("closes when the other process is killed", () => {
+  test("closes once the kernel has torn down the other process", () => {
     const { server, log, until } = connected();
     server.kill();
     until(2);
-    expect(log).toEqual([["client", "closed", 1001]]);
+    expect(log).toEqual([["client", "closed", 1021]]);
   });
 
   test("says nothing of a power cut until the host is back to refuse it", () => {

@@ -17,7 +17,7 @@ export function rig({ seed = 1, size = 3 } = {}) {
     seed,
     network: { latencyUs: 250, jitterUs: 50, loss: 0, bytesPerSecond: 1e9 },
     crossRackLatencyUs: 0,
-    machine: machines["two-cores"],
+    machine: machines.server,
     disk: { latencyUs: MS, bytesPerSecond: 5e8, writebackUs: 30 * SECOND, cacheBytes: 1e9 },
   });
   const servers = Array.from({ length: size }, (_, id) => `zk-${id}`);
