@@ -57,19 +57,6 @@ export const clientDifferences: Waiver[] = [
   },
   {
     cause:
-      "An evicted kafkajs member first processes one record of each batch that it has fetched from the other brokers, and was still doing so when the run ended. The model's member joins again at once, and skips to the end",
-    bounds: {
-      "clients-slow-handler": {
-        "kafkajs-group rebalances": { "3": 1 },
-        "kafkajs-group skips": { yes: 1 },
-        "kafkajs-group records skipped": 12,
-        "kafkajs-group pause": 88_000,
-        "kafkajs-group last rebalance finished": 140_000,
-      },
-    },
-  },
-  {
-    cause:
       "kafkajs does not log that it has reset its offset, so the harness counts the skipped records as waiting until the next one is processed",
     bounds: {
       "clients-slow-handler": { "kafkajs-killed pause": 68_000 },
