@@ -31,12 +31,12 @@ export class Clock {
 
   /** No event is due before this time. */
   get quietUntilUs(): number {
-    return this.heap.peek() === undefined ? NEVER : this.heap.timeAt(0);
+    return this.heap.peek() === undefined ? NEVER : this.heap.firstTime;
   }
 
   /** A timer that belongs to no process. */
-  timer(action: () => void): Timer {
-    return new Timer(this, this.owner, action);
+  timer<Target = void>(action: (target: Target) => void, target?: Target): Timer {
+    return new Timer(this, this.owner, action, target);
   }
 
   /**
@@ -70,10 +70,11 @@ export class Clock {
     let countedUntilUs = 0;
     let counted = 0;
     for (let timer = heap.peek(); timer !== undefined; timer = heap.peek()) {
-      const time = heap.timeAt(0);
+      const time = heap.firstTime;
       if (time >= endUs) break;
-      heap.pop();
-      if (timer.sequence !== timer.heapSequence) {
+      const wasMoved = timer.sequence !== heap.firstSequence;
+      heap.pop(timer);
+      if (wasMoved) {
         timer.enqueue();
         continue;
       }
@@ -87,7 +88,7 @@ export class Clock {
       }
       if (timer.owner.running) {
         timer.dueUs = NEVER;
-        timer.action();
+        timer.action(timer.target as never);
       } else {
         timer.owner.overdue.push(timer);
       }
@@ -110,13 +111,14 @@ export class Clock {
 export class Timer {
   dueUs = NEVER;
   sequence = 0;
-  heapIndex = -1;
-  heapSequence = 0;
+  heapSlot = -1;
 
   constructor(
     private readonly clock: Clock,
     readonly owner: TimerOwner,
-    readonly action: () => void,
+    readonly action: (target: never) => void,
+    /** It is given to the action. The timers of each connection use it in place of a closure, to save memory. */
+    readonly target: unknown,
   ) {}
 
   get isSet(): boolean {
@@ -129,12 +131,8 @@ export class Timer {
     const dueUs = timeUs > clock.now ? Math.ceil(timeUs) : clock.now;
     this.dueUs = dueUs;
     this.sequence = ++clock.sequence;
-    if (this.heapIndex < 0) {
-      this.enqueue();
-    } else if (dueUs < clock.heap.timeAt(this.heapIndex)) {
-      this.heapSequence = this.sequence;
-      clock.heap.raise(this.heapIndex, this, dueUs);
-    }
+    if (this.heapSlot < 0) this.enqueue();
+    else clock.heap.advance(this, dueUs, this.sequence);
     return this;
   }
 
@@ -153,8 +151,6 @@ export class Timer {
   }
 
   enqueue(): void {
-    if (this.dueUs === NEVER) return;
-    this.heapSequence = this.sequence;
-    this.clock.heap.push(this, this.dueUs);
+    if (this.dueUs !== NEVER) this.clock.heap.push(this, this.dueUs, this.sequence);
   }
 }

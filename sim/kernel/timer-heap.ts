@@ -1,95 +1,125 @@
 export interface HeapEntry {
-  /** The entry's index in the heap, or -1 if it is not in it. */
-  heapIndex: number;
-  /** Orders entries that share a time. */
-  heapSequence: number;
+  /** The slot that the heap has given the entry, or -1 if it is not in the heap. */
+  heapSlot: number;
 }
 
-/** A binary min-heap on (time, sequence) whose entries know their place, so that they can be moved. */
+/**
+ * A binary min-heap on (time, sequence) whose entries can be moved to an earlier time. It orders slot numbers in typed
+ * arrays, so a large heap does not visit the entries that it moves, which would miss the processor's cache each time.
+ */
 export class TimerHeap<Entry extends HeapEntry> {
-  private times = new Float64Array(256);
-  private readonly entries: Entry[] = [];
+  private size = 0;
+  // These three are by place in the heap. Past `size`, `slots` lists the free slots.
+  private times = new Float64Array(0);
+  private sequences = new Float64Array(0);
+  private slots = new Int32Array(0);
+  // These two are by slot.
+  private places = new Int32Array(0);
+  private readonly entries: (Entry | undefined)[] = [];
   // Most events schedule a successor that is due soon. After a pop the root is left empty for it, which saves
   // sinking a distant timer to the bottom and then raising the successor all the way up.
   private vacant = false;
 
-  /** The earliest entry. Its time is then `timeAt(0)`. */
+  /** The earliest entry. Its time and sequence are then `firstTime` and `firstSequence`. */
   peek(): Entry | undefined {
-    if (this.vacant) {
-      this.vacant = false;
-      const last = this.entries.pop() as Entry;
-      const size = this.entries.length;
-      if (size > 0) this.sink(0, last, this.times[size]);
-    }
-    return this.entries.length > 0 ? this.entries[0] : undefined;
+    if (this.vacant) this.fillRoot();
+    return this.size > 0 ? this.entries[this.slots[0]] : undefined;
+  }
+
+  get firstTime(): number {
+    return this.times[0];
+  }
+
+  get firstSequence(): number {
+    return this.sequences[0];
   }
 
   /** Removes what `peek` returned. */
-  pop(): void {
-    this.entries[0].heapIndex = -1;
+  pop(first: Entry): void {
+    first.heapSlot = -1;
     this.times[0] = Number.NEGATIVE_INFINITY;
     this.vacant = true;
   }
 
-  timeAt(index: number): number {
-    return this.times[index];
+  push(entry: Entry, time: number, sequence: number): void {
+    const { vacant } = this;
+    if (!vacant && this.size === this.slots.length) this.grow();
+    const slot = this.slots[vacant ? 0 : this.size];
+    entry.heapSlot = slot;
+    this.entries[slot] = entry;
+    this.vacant = false;
+    if (vacant) this.sink(slot, time, sequence);
+    else this.raise(this.size++, slot, time, sequence);
   }
 
-  push(entry: Entry, time: number): void {
-    if (this.vacant) {
-      this.vacant = false;
-      this.sink(0, entry, time);
-      return;
-    }
-    const size = this.entries.length;
-    if (size === this.times.length) {
-      const grown = new Float64Array(2 * size);
-      grown.set(this.times);
-      this.times = grown;
-    }
-    this.entries.push(entry);
-    this.raise(size, entry, time);
+  /** Moves an entry that is in the heap to this time, if that is earlier than its own. */
+  advance({ heapSlot }: Entry, time: number, sequence: number): void {
+    const place = this.places[heapSlot];
+    if (time < this.times[place]) this.raise(place, heapSlot, time, sequence);
   }
 
-  /** Moves an entry to an earlier time. */
-  raise(from: number, entry: Entry, time: number): void {
-    const { times, entries } = this;
-    let index = from;
-    while (index > 0) {
-      const parent = (index - 1) >> 1;
-      const above = entries[parent];
-      const aboveTime = times[parent];
-      if (aboveTime < time || (aboveTime === time && above.heapSequence < entry.heapSequence)) break;
-      times[index] = aboveTime;
-      entries[index] = above;
-      above.heapIndex = index;
-      index = parent;
-    }
-    times[index] = time;
-    entries[index] = entry;
-    entry.heapIndex = index;
+  private fillRoot(): void {
+    const { slots } = this;
+    const free = slots[0];
+    const last = --this.size;
+    this.vacant = false;
+    this.entries[free] = undefined;
+    if (last > 0) this.sink(slots[last], this.times[last], this.sequences[last]);
+    slots[last] = free;
   }
 
-  private sink(from: number, entry: Entry, time: number): void {
-    const { times, entries } = this;
-    const size = entries.length;
-    let index = from;
-    for (let child = 2 * index + 1; child < size; child = 2 * index + 1) {
+  private raise(from: number, slot: number, time: number, sequence: number): void {
+    const { times, sequences } = this;
+    let place = from;
+    while (place > 0) {
+      const parent = (place - 1) >> 1;
+      const above = times[parent];
+      if (above < time || (above === time && sequences[parent] < sequence)) break;
+      this.put(place, this.slots[parent], above, sequences[parent]);
+      place = parent;
+    }
+    this.put(place, slot, time, sequence);
+  }
+
+  /** Starts at the root. */
+  private sink(slot: number, time: number, sequence: number): void {
+    const { times, sequences, size } = this;
+    let place = 0;
+    for (let child = 1; child < size; child = 2 * place + 1) {
       const left = times[child];
       const right = child + 1 < size ? times[child + 1] : Number.POSITIVE_INFINITY;
-      const childTime = Math.min(left, right);
+      const below = Math.min(left, right);
       // This uses arithmetic in place of a branch, since the processor cannot predict which child is earlier.
       child += +(right < left);
-      if (right === left && entries[child + 1].heapSequence < entries[child].heapSequence) child++;
-      const below = entries[child];
-      if (time < childTime || (time === childTime && entry.heapSequence < below.heapSequence)) break;
-      times[index] = childTime;
-      entries[index] = below;
-      below.heapIndex = index;
-      index = child;
+      if (right === left && sequences[child + 1] < sequences[child]) child++;
+      if (time < below || (time === below && sequence < sequences[child])) break;
+      this.put(place, this.slots[child], below, sequences[child]);
+      place = child;
     }
-    times[index] = time;
-    entries[index] = entry;
-    entry.heapIndex = index;
+    this.put(place, slot, time, sequence);
+  }
+
+  private put(place: number, slot: number, time: number, sequence: number): void {
+    this.times[place] = time;
+    this.sequences[place] = sequence;
+    this.slots[place] = slot;
+    this.places[slot] = place;
+  }
+
+  private grow(): void {
+    const { size, times, sequences, slots, places } = this;
+    const capacity = Math.max(256, 2 * size);
+    this.times = new Float64Array(capacity);
+    this.times.set(times);
+    this.sequences = new Float64Array(capacity);
+    this.sequences.set(sequences);
+    this.slots = new Int32Array(capacity);
+    this.slots.set(slots);
+    this.places = new Int32Array(capacity);
+    this.places.set(places);
+    for (let slot = size; slot < capacity; slot++) {
+      this.slots[slot] = slot;
+      this.entries.push(undefined);
+    }
   }
 }

@@ -1,33 +1,36 @@
 import type { TopicPartition } from "./topic-partition.ts";
 
-const SLOTS = 16;
+const LEAST_SLOTS = 16;
+const MOST_SLOTS = 1024;
 
-/** A map with a small cache in front of it: a request looks up each of its partitions several times. */
+/** A map with a cache in front of it: a request looks up each of its partitions several times. */
 export class PartitionMap<Value extends { readonly tp: TopicPartition }> {
+  size = 0;
   private readonly all = new Map<TopicPartition, Value>();
-  private readonly recent: (Value | undefined)[] = new Array(SLOTS).fill(undefined);
-
-  get size(): number {
-    return this.all.size;
-  }
+  /** Most of the maps in a large cluster hold one partition, so the cache grows with the map. */
+  private recent: (Value | undefined)[] = [undefined];
 
   get(tp: TopicPartition): Value | undefined {
-    const slot = tp.id & (SLOTS - 1);
-    const cached = this.recent[slot];
+    const { recent } = this;
+    const slot = tp.id & (recent.length - 1);
+    const cached = recent[slot];
     if (cached !== undefined && cached.tp === tp) return cached;
     const value = this.all.get(tp);
-    this.recent[slot] = value;
+    recent[slot] = value;
     return value;
   }
 
   add(value: Value): void {
-    this.all.set(value.tp, value);
-    this.recent[value.tp.id & (SLOTS - 1)] = value;
+    this.size = this.all.set(value.tp, value).size;
+    const slots = this.recent.length;
+    if (this.size > 1 && slots < Math.min(2 * this.size, MOST_SLOTS))
+      this.recent = Array.from({ length: Math.max(LEAST_SLOTS, 4 * slots) }, () => undefined);
+    this.recent[value.tp.id & (this.recent.length - 1)] = value;
   }
 
   delete(tp: TopicPartition): void {
-    this.all.delete(tp);
-    this.recent[tp.id & (SLOTS - 1)] = undefined;
+    if (this.all.delete(tp)) this.size--;
+    this.recent[tp.id & (this.recent.length - 1)] = undefined;
   }
 
   values(): Iterable<Value> {

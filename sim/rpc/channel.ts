@@ -91,6 +91,12 @@ export class Channel implements SocketHandler<ResponseFrame> {
   private onWritten: ((written: boolean) => void) | null = null;
   private writeDeadlineUs = NEVER;
 
+  private static readonly actions = {
+    connector: (channel: Channel) => (channel.state === "connecting" ? channel.closed() : channel.open()),
+    timeout: (channel: Channel) => channel.checkDeadlines(),
+    idle: (channel: Channel) => channel.closeIfIdle(),
+  };
+
   constructor(
     private readonly process: Process,
     readonly address: string,
@@ -194,7 +200,7 @@ export class Channel implements SocketHandler<ResponseFrame> {
     this.usedUs = this.process.now;
     this.connector?.cancel();
     if (this.options.maxIdleUs !== undefined) {
-      this.idle ??= this.process.timer(this.closeIfIdle.bind(this));
+      this.idle ??= this.process.timer(Channel.actions.idle, this);
       this.idle.after(this.options.maxIdleUs);
     }
     if (this.throttle !== null) this.heldBack?.push(...this.calls.toArray());
@@ -219,12 +225,12 @@ export class Channel implements SocketHandler<ResponseFrame> {
   }
 
   private connectTimer(): Timer {
-    this.connector ??= this.process.timer(() => (this.state === "connecting" ? this.closed() : this.open()));
+    this.connector ??= this.process.timer(Channel.actions.connector, this);
     return this.connector;
   }
 
   private timeoutTimer(): Timer {
-    this.timeout ??= this.process.timer(this.checkDeadlines.bind(this));
+    this.timeout ??= this.process.timer(Channel.actions.timeout, this);
     return this.timeout;
   }
 

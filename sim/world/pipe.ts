@@ -1,5 +1,4 @@
 import type { Clock, Timer } from "../kernel/clock.ts";
-import { Queue } from "../kernel/queue.ts";
 import { MS, SECOND } from "../kernel/time.ts";
 import type { Link, NetworkHost } from "./network.ts";
 import { Flow } from "./nic.ts";
@@ -10,6 +9,8 @@ export class Packet {
   wireBytes: number;
   passedIngress = false;
   onArrival: (() => void) | null = null;
+  /** The packet behind it in its pipe. */
+  next: Packet | null = null;
 
   constructor(
     readonly kind: "data" | "syn" | "syn-ack" | "fin" | "reset",
@@ -45,13 +46,14 @@ export class Pipe {
   orphaned = false;
   /** Its head was lost, and waits to be sent again. */
   stalled = false;
-  private readonly packets = new Queue<Packet>();
+  private head: Packet | null = null;
+  private tail: Packet | null = null;
   private readonly clock: Clock;
   private readonly timer: Timer;
   private retries = 0;
   private retransmitUs = 0;
   private readonly egress = new Flow();
-  private readonly betweenSites = new Flow();
+  private readonly betweenSites: Flow | null;
   private readonly ingress = new Flow();
   private windowUntilUs = 0;
 
@@ -63,26 +65,35 @@ export class Pipe {
     private readonly receiver: PipeEnd,
   ) {
     this.clock = from.world.clock;
-    this.timer = this.clock.timer(() => (this.stalled ? this.retransmit() : this.arrive()));
+    this.betweenSites = link.site && new Flow();
+    this.timer = this.clock.timer(Pipe.headIsDue, this);
+  }
+
+  private static headIsDue(pipe: Pipe): void {
+    if (pipe.stalled) pipe.retransmit();
+    else pipe.arrive();
   }
 
   send(packet: Packet, delayUs: number): void {
-    this.packets.push(packet);
+    const { tail } = this;
+    if (tail === null) this.head = packet;
+    else tail.next = packet;
+    this.tail = packet;
     if (this.stalled) return;
     this.transmit(packet, this.clock.now + delayUs);
-    if (this.packets.length === 1) this.awaitHead();
+    if (tail === null) this.awaitHead();
   }
 
   clear(): void {
-    this.packets.drain();
+    this.head = this.tail = null;
     this.timer.cancel();
     this.stalled = false;
   }
 
   /** The bandwidth at one end has changed: what is still under way goes on at the new rate. */
   retime(usPerByteBefore: number): void {
-    if (this.stalled || this.packets.length === 0) return;
-    const head = this.packets.at(0);
+    const { head } = this;
+    if (this.stalled || head === null) return;
     const bytesLeft = (Math.max(head.dueUs, this.ingress.untilUs) - this.clock.now) / usPerByteBefore;
     if (head.passedIngress || usPerByteBefore >= this.to.ingress.usPerByte) {
       head.wireBytes = Math.min(head.wireBytes, Math.ceil(bytesLeft));
@@ -91,23 +102,24 @@ export class Pipe {
   }
 
   private transmit(packet: Packet, startUs: number): void {
-    const { link, from } = this;
+    const { link, from, betweenSites } = this;
     const bytes = packet.wireBytes;
     const roundTripUs = 2 * link.latencyUs;
     from.egress.book(this.egress, startUs, bytes);
-    link.site?.from(from).book(this.betweenSites, startUs, bytes);
+    if (betweenSites !== null) link.site?.from(from).book(betweenSites, startUs, bytes);
     // One window may leave at once, and one more with each round trip.
     this.windowUntilUs = Math.max(this.windowUntilUs, startUs) + (bytes * roundTripUs) / this.windowBytes;
     // A lost segment that others follow is noticed, and made good, within a round trip.
     const recoveryUs = link.loss === 0 ? 0 : Math.floor(bytes / SEGMENT_BYTES) * link.loss * roundTripUs;
     const leftUs =
-      Math.max(this.egress.untilUs, this.betweenSites.untilUs, this.windowUntilUs - roundTripUs) + recoveryUs;
+      Math.max(this.egress.untilUs, betweenSites?.untilUs ?? 0, this.windowUntilUs - roundTripUs) + recoveryUs;
     packet.dueUs = leftUs + link.latencyUs + link.jitterUs * link.random.next();
   }
 
   private transmitAll(): void {
-    this.egress.untilUs = this.betweenSites.untilUs = this.ingress.untilUs = this.windowUntilUs = 0;
-    for (const packet of this.packets.toArray()) {
+    this.egress.untilUs = this.ingress.untilUs = this.windowUntilUs = 0;
+    if (this.betweenSites) this.betweenSites.untilUs = 0;
+    for (let packet = this.head; packet !== null; packet = packet.next) {
       packet.passedIngress = false;
       this.transmit(packet, this.clock.now);
     }
@@ -115,14 +127,14 @@ export class Pipe {
   }
 
   private awaitHead(): void {
-    const { dueUs, wireBytes } = this.packets.at(0);
+    const { dueUs, wireBytes } = this.head as Packet;
     const transferUs = wireBytes * this.from.egress.usPerByte;
     this.timer.at(transferUs > BRIEF_US ? dueUs - transferUs : dueUs);
   }
 
   private arrive(): void {
     const { link, to } = this;
-    const packet = this.packets.at(0);
+    const packet = this.head as Packet;
     if (
       link.cut ||
       !to.powered ||
@@ -147,8 +159,11 @@ export class Pipe {
       return;
     }
     this.retries = 0;
-    this.packets.shift();
-    if (this.packets.length > 0) this.awaitHead();
+    this.head = packet.next;
+    // A packet that has been delivered must not keep the later ones from the garbage collector.
+    packet.next = null;
+    if (this.head === null) this.tail = null;
+    else this.awaitHead();
     packet.onArrival?.();
     this.receiver.arrived(packet);
   }
@@ -157,7 +172,7 @@ export class Pipe {
   private stall(): void {
     this.from.lostPackets++;
     this.to.lostPackets++;
-    const isSyn = this.packets.at(0).kind === "syn";
+    const isSyn = this.head?.kind === "syn";
     if (this.retries > (isSyn ? RETRIES.syn : this.orphaned ? RETRIES.orphaned : RETRIES.open)) {
       this.clear();
       this.sender.timedOut();

@@ -52,8 +52,8 @@ export class Process {
     return this.host.world.random(this.name, this.incarnation, purpose);
   }
 
-  timer(action: () => void): Timer {
-    return new Timer(this.clock, this.owner, action);
+  timer<Target = void>(action: (target: Target) => void, target?: Target): Timer {
+    return new Timer(this.clock, this.owner, action, target);
   }
 
   after(delayUs: number, action: () => void): Timer {

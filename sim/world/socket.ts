@@ -30,7 +30,7 @@ export interface SocketOwner {
   readonly listeners: ReadonlyMap<number, Listener>;
   readonly sendDelayUs: number;
   readonly running: boolean;
-  timer(action: () => void): Timer;
+  timer<Target = void>(action: (target: Target) => void, target?: Target): Timer;
 }
 
 /** What a socket needs from the hosts at its two ends. */
@@ -68,8 +68,8 @@ export class Socket<Out = unknown> implements PipeEnd {
   private readonly remote: SocketHost;
   private readonly peer: Socket;
   private readonly outbound: Pipe;
-  /** Has arrived, but the process has not read it. */
-  private readonly inbox = new Queue<Packet>();
+  /** What has arrived, but the process has not read. It is null while there is nothing. */
+  private inbox: Queue<Packet> | null = null;
   private reader: Timer | null = null;
   private muted = false;
   /** Sent, and not yet read at the other end. */
@@ -121,7 +121,7 @@ export class Socket<Out = unknown> implements PipeEnd {
   }
 
   get hasUnread(): boolean {
-    return this.inbox.length > 0;
+    return this.inbox !== null;
   }
 
   send(message: Out, bytes: number, delayUs = 0): void {
@@ -189,13 +189,13 @@ export class Socket<Out = unknown> implements PipeEnd {
 
   unmute(delayUs = 0): void {
     this.muted = false;
-    if (this.inbox.length > 0) this.reader?.after(delayUs);
+    if (this.inbox !== null) this.readAfter(delayUs);
   }
 
   /** What was already sent is still delivered, if TCP can. The other end is told after `delayUs`. */
   close(delayUs = 0): void {
     this.poll?.stop();
-    this.inbox.drain();
+    this.inbox = null;
     if (this.state === "closed") return;
     if (this.state === "connecting") {
       this.closeSilently();
@@ -209,7 +209,7 @@ export class Socket<Out = unknown> implements PipeEnd {
   /** Ends without a word to the other side. */
   closeSilently(): void {
     this.state = "closed";
-    this.inbox.drain();
+    this.inbox = null;
     this.outbound.clear();
     this.host.sockets.delete(this);
   }
@@ -225,7 +225,7 @@ export class Socket<Out = unknown> implements PipeEnd {
 
   arrived(packet: Packet): void {
     if (packet.kind === "data" && this.state === "open") {
-      if (!this.muted && this.inbox.length === 0 && this.process?.running) this.read(packet);
+      if (!this.muted && this.inbox === null && this.process?.running) this.read(packet);
       else this.hold(packet);
       return;
     }
@@ -276,7 +276,7 @@ export class Socket<Out = unknown> implements PipeEnd {
   /** A reset overtakes whatever the process has not read. */
   private reset(): void {
     const wasOpen = this.state !== "closed";
-    if (!wasOpen && this.inbox.length > 0) return;
+    if (!wasOpen && this.inbox !== null) return;
     this.closeSilently();
     if (!wasOpen) return;
     this.muted = false;
@@ -286,7 +286,6 @@ export class Socket<Out = unknown> implements PipeEnd {
   private attach(process: SocketOwner, handler: SocketHandler<unknown>): void {
     this.process = process;
     this.handler = handler;
-    this.reader = process.timer(() => this.readInbox());
     this.host.sockets.add(this);
   }
 
@@ -295,13 +294,24 @@ export class Socket<Out = unknown> implements PipeEnd {
   }
 
   private hold(packet: Packet): void {
+    this.inbox ??= new Queue();
     this.inbox.push(packet);
-    if (!this.muted && !this.reader?.isSet) this.reader?.after(0);
+    if (!this.muted && !this.reader?.isSet) this.readAfter(0);
+  }
+
+  private readAfter(delayUs: number): void {
+    this.reader ??= this.process?.timer(Socket.readerIsDue, this) ?? null;
+    this.reader?.after(delayUs);
+  }
+
+  private static readerIsDue(socket: Socket): void {
+    socket.readInbox();
   }
 
   private readInbox(): void {
-    while (!this.muted && this.inbox.length > 0 && !this.reader?.isSet && this.process?.running) {
+    while (!this.muted && this.inbox !== null && !this.reader?.isSet && this.process?.running) {
       const packet = this.inbox.shift() as Packet;
+      if (this.inbox.length === 0) this.inbox = null;
       if (packet.kind === "data") this.read(packet);
       else if (packet.kind === "syn-ack") this.handler?.connected?.();
       else {
