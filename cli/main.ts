@@ -1,5 +1,6 @@
 import { reportFailure } from "./failures.ts";
 import { fileError } from "./files.ts";
+import { limitMemoryToHeap } from "./memory.ts";
 import { program } from "./program.ts";
 
 // A reader that has seen enough, as `head` has, is no failure. The work goes on, to give its own exit status.
@@ -10,6 +11,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
 process.stderr.on("error", () => {});
 process.on("uncaughtException", (error) => process.exit(reportFailure(error)));
 
+limitMemoryToHeap();
 program.parseAsync().catch((error) => {
   process.exitCode = reportFailure(error);
 });

@@ -35,6 +35,7 @@ export function stateAt(scenario: Scenario, atMs: number): DescribedCluster {
   return clustersAt(scenario, atMs)[0];
 }
 
+export { limitMemory, type MemoryLimit } from "./cluster/memory/limit.ts";
 export { gravestStatus } from "./cluster/verdict.ts";
 export * from "./course/index.ts";
 export * from "./exercise/index.ts";

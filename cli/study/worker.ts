@@ -2,11 +2,13 @@
 
 import { getEnvironmentData } from "node:worker_threads";
 import { Judge, perform, ScenarioError, SpinError, type Task } from "../../sim/index.ts";
+import { limitMemoryToHeap } from "../memory.ts";
 import { type Job, studyOf } from "./job.ts";
 
 /** A run that throws would do so again, so it is told apart from a worker that dies. */
 export type Reply = { result: unknown } | { thrown: string; isBadInput: boolean };
 
+limitMemoryToHeap();
 const study = studyOf(getEnvironmentData("job") as Job);
 const judge = new Judge();
 

@@ -2,6 +2,7 @@ import { Observer } from "../observe/observer.ts";
 import type { Outcome } from "../observe/outcome.ts";
 import type { Plan } from "../scenario/plan/plan.ts";
 import { World } from "../world/world.ts";
+import { refuseIfTooLarge, stopIfOutOfMemory } from "./memory/limit.ts";
 import { KafkaCluster } from "./nodes/kafka-cluster.ts";
 import { kraftPlane } from "./nodes/kraft-plane.ts";
 import { MirrorNodes } from "./nodes/mirror-nodes.ts";
@@ -25,6 +26,7 @@ export class Simulation {
     listener?: Listener,
     mostActions = plan.timeline.length,
   ) {
+    refuseIfTooLarge(plan);
     this.world = new World(plan);
     this.observer = new Observer(plan, this.world.clock);
     if (listener) this.observer.subscribe(listener);
@@ -50,6 +52,7 @@ export class Simulation {
     while (observer.nextSampleUs <= endUs) {
       clock.runUntil(observer.nextSampleUs);
       observer.sample();
+      stopIfOutOfMemory(clock.now);
     }
     if (endUs > clock.now) clock.runUntil(endUs);
   }

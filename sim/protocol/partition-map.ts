@@ -8,7 +8,7 @@ export class PartitionMap<Value extends { readonly tp: TopicPartition }> {
   size = 0;
   private readonly all = new Map<TopicPartition, Value>();
   /** Most of the maps in a large cluster hold one partition, so the cache grows with the map. */
-  private recent: (Value | undefined)[] = [undefined];
+  private recent: (Value | undefined)[] = new Array(1).fill(undefined);
 
   get(tp: TopicPartition): Value | undefined {
     const { recent } = this;
@@ -24,7 +24,7 @@ export class PartitionMap<Value extends { readonly tp: TopicPartition }> {
     this.size = this.all.set(value.tp, value).size;
     const slots = this.recent.length;
     if (this.size > 1 && slots < Math.min(2 * this.size, MOST_SLOTS))
-      this.recent = Array.from({ length: Math.max(LEAST_SLOTS, 4 * slots) }, () => undefined);
+      this.recent = new Array(Math.max(LEAST_SLOTS, 4 * slots)).fill(undefined);
     this.recent[value.tp.id & (this.recent.length - 1)] = value;
   }
 

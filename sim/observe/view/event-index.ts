@@ -32,8 +32,13 @@ export class EventIndex {
     this.events.push(event);
     const bySubject = entryOf(this.byType, event.type, () => new Map<string, NotableEvent[]>());
     const subjects = subjectsOf(event);
-    const fleets = distinct(subjects.flatMap((subject) => this.topology.fleetOf(subject) ?? []));
-    for (const subject of [...subjects, ...fleets]) entryOf(bySubject, subject, () => []).push(event);
+    const fleets = new Set<string>();
+    for (const subject of subjects) {
+      entryOf(bySubject, subject, () => []).push(event);
+      const fleet = this.topology.fleetOf(subject);
+      if (fleet) fleets.add(fleet);
+    }
+    for (const fleet of fleets) entryOf(bySubject, fleet, () => []).push(event);
     if (event.type === "action" && isFaultName(event.do)) this.beginOutage(event);
     if (event.type === "action-undone") this.undo(event);
     if (event.type === "broker-registered") this.end(event.node, event.atMs, (outage) => outage.returning);

@@ -66,7 +66,8 @@ export type EventOf<Type extends EventType> = Narrowed<NotableEvent, Type>;
 
 export function plainEvent(fact: EventFact): EventBody {
   const body: Record<string, unknown> = {};
-  for (const [name, value] of Object.entries(fact)) {
+  for (const name in fact) {
+    const value = fact[name as keyof EventFact] as unknown;
     if (name === "tp") body.partition = (value as TopicPartition).name;
     else if (name !== "dropped") body[name] = value;
   }

@@ -29,8 +29,6 @@ export const limits = {
   existingBytes: 1e15,
   /** Each of a producer's `instances` counts as one. */
   producers: 10_000,
-  /** The partitions that a producer writes to, times its `instances`, over all producers that have several. */
-  instancePartitions: 1_000_000,
   quotas: 20_000,
   compressionRatio: 100,
   /** Records a second, for one producer. */

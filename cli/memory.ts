@@ -1,0 +1,36 @@
+// Tells the engine how much memory this thread has, so that it stops a run before V8 aborts the process.
+
+import { getHeapStatistics, setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
+import { limitMemory } from "../sim/index.ts";
+
+/** Of the heap. The rest is for garbage and for writing the report. */
+const USABLE_SHARE = 0.8;
+/** The heap's figure includes garbage. Once it passes this share, a collection shows what is really held. */
+const SUSPECT_SHARE = 0.87;
+/** From this size on, garbage would be most of what the process takes, since V8 lets a heap grow fourfold between collections. */
+const LARGE_HEAP_BYTES = 256 * 1024 * 1024;
+/** The heap's limit counts this, but nothing stays in it. */
+const YOUNG_GENERATION_BYTES = 48 * 1024 * 1024;
+
+export function limitMemoryToHeap(): void {
+  const heapBytes = getHeapStatistics().heap_size_limit - YOUNG_GENERATION_BYTES;
+  const bytes = heapBytes * USABLE_SHARE;
+  const usedBytes = () => getHeapStatistics().used_heap_size;
+  let isLarge = false;
+  limitMemory({
+    bytes,
+    remedy: `Or give Node more, as with NODE_OPTIONS=--max-old-space-size=${2 * Math.round(heapBytes / 1024 / 1024)}.`,
+    isExceeded() {
+      const used = usedBytes();
+      if (!isLarge && used > LARGE_HEAP_BYTES) {
+        isLarge = true;
+        setFlagsFromString("--heap-growing-percent=30");
+      }
+      if (used < heapBytes * SUSPECT_SHARE) return false;
+      setFlagsFromString("--expose-gc");
+      runInNewContext("gc")();
+      return usedBytes() > bytes;
+    },
+  });
+}

@@ -1,0 +1,49 @@
+// Refuses a run that would not fit in memory, which would otherwise end the whole process without a word of why.
+
+import { highest, sumOf } from "../../kernel/collections.ts";
+import { MS } from "../../kernel/time.ts";
+import { byteSize, figure, sentences, span } from "../../kernel/wording.ts";
+import type { Plan } from "../../scenario/plan/plan.ts";
+import { ScenarioError } from "../../scenario/schema/problems.ts";
+import { memoryUses } from "./estimate.ts";
+
+export interface MemoryLimit {
+  /** The most that one run may hold. */
+  bytes: number;
+  /** Whether the heap holds more than that now. It is asked at each sample of the metrics. */
+  isExceeded?(): boolean;
+  /** A sentence on how to raise the limit. */
+  remedy?: string;
+}
+
+/** This fits in a heap of 2 GiB, which is what Node has on most machines, with room to collect garbage and to write the report. */
+let limit: MemoryLimit = { bytes: 1_750_000_000 };
+
+/** Sets the limit for every run in this thread. The engine cannot see the heap, so the program around it has to say. */
+export function limitMemory(to: MemoryLimit): void {
+  limit = to;
+}
+
+export function refuseIfTooLarge(plan: Plan): void {
+  const uses = memoryUses(plan);
+  const bytes = sumOf(uses, (use) => use.bytes);
+  if (bytes <= limit.bytes) return;
+  const most = highest(uses, (use) => use.bytes);
+  const message = sentences(
+    `A run would need ${byteSize(bytes)} of memory or more, and the limit is ${byteSize(limit.bytes)}.`,
+    `Its ${figure(most.count)} ${most.what} take ${byteSize(most.bytes)} of that, so use fewer.`,
+    limit.remedy,
+  );
+  throw new ScenarioError([{ path: [most.field], message }]);
+}
+
+/** What a run keeps also grows as it goes: with its events, and with batches of different producers that cannot be merged. */
+export function stopIfOutOfMemory(nowUs: number): void {
+  if (!limit.isExceeded?.()) return;
+  const message = sentences(
+    `After ${span(nowUs / MS)} the run holds more than its limit of ${byteSize(limit.bytes)} of memory.`,
+    "Shorten it, or use fewer clients or partitions.",
+    limit.remedy,
+  );
+  throw new ScenarioError([{ path: ["duration"], message }]);
+}
