@@ -4,14 +4,15 @@ import { getHeapStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { limitMemory } from "../sim/index.ts";
 
+const MIB = 1024 * 1024;
 /** Of the heap. The rest is for garbage and for writing the report. */
 const USABLE_SHARE = 0.8;
 /** The heap's figure includes garbage. Once it passes this share, a collection shows what is really held. */
 const SUSPECT_SHARE = 0.87;
 /** From this size on, garbage would be most of what the process takes, since V8 lets a heap grow fourfold between collections. */
-const LARGE_HEAP_BYTES = 256 * 1024 * 1024;
+const LARGE_HEAP_BYTES = 256 * MIB;
 /** The heap's limit counts this, but nothing stays in it. */
-const YOUNG_GENERATION_BYTES = 48 * 1024 * 1024;
+const YOUNG_GENERATION_BYTES = 48 * MIB;
 
 export function limitMemoryToHeap(): void {
   const heapBytes = getHeapStatistics().heap_size_limit - YOUNG_GENERATION_BYTES;
@@ -20,7 +21,8 @@ export function limitMemoryToHeap(): void {
   let isLarge = false;
   limitMemory({
     bytes,
-    remedy: `Or give Node more, as with NODE_OPTIONS=--max-old-space-size=${2 * Math.round(heapBytes / 1024 / 1024)}.`,
+    remedy: (wanted) =>
+      `Or give Node more, with NODE_OPTIONS=--max-old-space-size=${256 * Math.ceil(wanted / USABLE_SHARE / (256 * MIB))}.`,
     isExceeded() {
       const used = usedBytes();
       if (!isLarge && used > LARGE_HEAP_BYTES) {

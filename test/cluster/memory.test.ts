@@ -48,7 +48,7 @@ test.each([{}, { keys: 4 }, { partitioner: "round-robin" }])(
 
 test("a run that grows past the limit stops, and says when", () => {
   let samples = 0;
-  limitMemory({ bytes: 5e8, isExceeded: () => ++samples > 6, remedy: "Buy more." });
+  limitMemory({ bytes: 5e8, isExceeded: () => ++samples > 6, remedy: () => "Buy more." });
   expect(() => simulate({ duration: "20s", brokers: 3 })).toThrow(
     /^duration: After 7 s the run holds more than its limit of 500 MB .* Buy more.$/,
   );

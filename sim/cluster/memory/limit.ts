@@ -12,12 +12,15 @@ export interface MemoryLimit {
   bytes: number;
   /** Whether the heap holds more than that now. It is asked at each sample of the metrics. */
   isExceeded?(): boolean;
-  /** A sentence on how to raise the limit. */
-  remedy?: string;
+  /** A sentence on how to raise the limit to this. */
+  remedy?(bytes: number): string;
 }
 
 /** This fits in a heap of 2 GiB, which is what Node has on most machines, with room to collect garbage and to write the report. */
 let limit: MemoryLimit = { bytes: 1_750_000_000 };
+
+/** The estimate is the least that a run needs, so a remedy asks for this much more. */
+const ROOM_TO_GROW = 1.25;
 
 /** Sets the limit for every run in this thread. The engine cannot see the heap, so the program around it has to say. */
 export function limitMemory(to: MemoryLimit): void {
@@ -32,7 +35,7 @@ export function refuseIfTooLarge(plan: Plan): void {
   const message = sentences(
     `A run would need ${byteSize(bytes)} of memory or more, and the limit is ${byteSize(limit.bytes)}.`,
     `Its ${figure(most.count)} ${most.what} take ${byteSize(most.bytes)} of that, so use fewer.`,
-    limit.remedy,
+    limit.remedy?.(ROOM_TO_GROW * bytes),
   );
   throw new ScenarioError([{ path: [most.field], message }]);
 }
@@ -43,7 +46,7 @@ export function stopIfOutOfMemory(nowUs: number): void {
   const message = sentences(
     `After ${span(nowUs / MS)} the run holds more than its limit of ${byteSize(limit.bytes)} of memory.`,
     "Shorten it, or use fewer clients or partitions.",
-    limit.remedy,
+    limit.remedy?.(2 * limit.bytes),
   );
   throw new ScenarioError([{ path: ["duration"], message }]);
 }
