@@ -112,7 +112,8 @@ export class Pipe {
     // A lost segment that others follow is noticed, and made good, within a round trip.
     const recoveryUs = link.loss === 0 ? 0 : Math.floor(bytes / SEGMENT_BYTES) * link.loss * roundTripUs;
     const leftUs =
-      Math.max(this.egress.untilUs, betweenSites?.untilUs ?? 0, this.windowUntilUs - roundTripUs) + recoveryUs;
+      Math.max(this.egress.untilUs, betweenSites?.untilUs ?? 0, this.windowUntilUs - roundTripUs) +
+      recoveryUs;
     packet.dueUs = leftUs + link.latencyUs + link.jitterUs * link.random.next();
   }
 

@@ -19,7 +19,11 @@ test.each([
     /^topics: .* the limit is 1.75 GB. Its 3,000,000 replicas/,
   ],
   [
-    { brokers: 3, topics: [topicOf(1)], timeline: [{ at: "1s", do: "add-partitions", topic: "orders", total: 900_000 }] },
+    {
+      brokers: 3,
+      topics: [topicOf(1)],
+      timeline: [{ at: "1s", do: "add-partitions", topic: "orders", total: 900_000 }],
+    },
     /Its 2,700,000 replicas/,
   ],
   [
@@ -31,14 +35,21 @@ test.each([
     /^groups: .* Its 2,000,000 pairs of a group/,
   ],
   [fleet({ partitioner: "round-robin" }), /^producers: .* Its 15,000,000 pairs of a producer/],
-])("a run that cannot fit is refused before it starts, with the limit and the cause: %#", (scenario, message) => {
-  expect(() => simulate({ duration: "10s", ...scenario })).toThrow(message);
-});
+])(
+  "a run that cannot fit is refused before it starts, with the limit and the cause: %#",
+  (scenario, message) => {
+    expect(() => simulate({ duration: "10s", ...scenario })).toThrow(message);
+  },
+);
 
 test.each([{}, { keys: 4 }, { partitioner: "round-robin" }])(
   "the estimate counts the partitions that a producer really writes to: %o",
   (fields) => {
-    const plan = planScenario({ ...fleet({ rate: 20, instances: 10, ...fields }), brokers: 3, duration: "20s" });
+    const plan = planScenario({
+      ...fleet({ rate: 20, instances: 10, ...fields }),
+      brokers: 3,
+      duration: "20s",
+    });
     const simulation = new Simulation(plan);
     simulation.finish();
     const { count } = memoryUses(plan).find(({ field }) => field === "producers");

@@ -1,8 +1,8 @@
 // How much memory a run of a plan takes at the least, before it has played anything.
 
+import { strategyOf } from "../../clients/producer/partitioner-factory.ts";
 import { entryOf, sumOf } from "../../kernel/collections.ts";
 import { SECOND } from "../../kernel/time.ts";
-import { strategyOf } from "../../clients/producer/partitioner-factory.ts";
 import { type ClusterPlan, type ProducerPlan, writersIn } from "../../scenario/plan/cluster-plan.ts";
 import type { Plan } from "../../scenario/plan/plan.ts";
 

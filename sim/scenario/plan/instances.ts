@@ -9,6 +9,9 @@ export function checkInstances(problems: Problems, { producers }: Pick<ClusterPl
   for (const [index, { instances }] of producers.entries()) {
     processes += instances;
     if (processes > limits.producers)
-      problems.fail(["producers", index, "instances"], pastLimit("producer instances in all", limits.producers));
+      problems.fail(
+        ["producers", index, "instances"],
+        pastLimit("producer instances in all", limits.producers),
+      );
   }
 }
