@@ -245,7 +245,7 @@ describe("consumers", () => {
       timeline: [{ at: "10s", do: "produce", producer: "p", count: 30 }],
     });
     expect(slowHandler(fields("185s"), {}).groups.g).toMatchObject({ processed: 2, rebalances: 1 });
-    expect(slowHandler(fields("230s"), {}).groups.g).toMatchObject({ processed: 3, rebalances: 2 });
+    expect(slowHandler(fields("200s"), {}).groups.g).toMatchObject({ processed: 3, rebalances: 2 });
   });
 
   test("kafkajs keeps its session while some broker has none of its partitions", () => {

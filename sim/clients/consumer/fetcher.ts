@@ -31,6 +31,7 @@ export interface FetchListener {
 export class Fetcher {
   /** The last `collect` took the last of the records that one fetch had brought for a partition. */
   emptiedBuffer = false;
+  private lastCollected: TopicPartitionState | null = null;
   private readonly params: FetchParams;
   private readonly brokerFetchers = new Map<number, BrokerFetcher>();
   private readonly due = new Queue<PartitionFetcher>();
@@ -94,6 +95,7 @@ export class Fetcher {
     let room = limit;
     this.emptiedBuffer = false;
     for (let partition = buffered.peek(); partition !== undefined && room > 0; partition = buffered.peek()) {
+      this.lastCollected = partition;
       room -= partition.take(room, batches, this.listener);
       if (partition.hasBuffered) break;
       buffered.shift();
@@ -105,7 +107,7 @@ export class Fetcher {
 
   /** Gives up the partition that the application has begun, and takes one record of the next. */
   collectFirstOfNext(): RecordBatch[] | null {
-    if (!this.emptiedBuffer) this.buffered.shift()?.dropBuffer();
+    this.lastCollected?.dropBuffer();
     return this.collect(1);
   }
 
