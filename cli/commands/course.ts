@@ -25,7 +25,7 @@ export async function courseCommand(
     );
   checkFolder(out, [PAGE, HANDOUT]);
   const template = await readPageTemplate();
-  const course = await loadCourse(path);
+  const course = await loadCourse(path, out);
   await writeFolder(out, { [PAGE]: coursePage(template, course), [HANDOUT]: handoutHtml(course) });
   const count = (kind: string) => counted(course.entries.filter((entry) => entry.kind === kind).length, kind);
   print([

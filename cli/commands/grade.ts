@@ -1,4 +1,4 @@
-import { goalsMet, gradesCsv } from "../../common/formats/grades.ts";
+import { goalsMet, gradesCsv, isGradesCsv } from "../../common/formats/grades.ts";
 import {
   aligned,
   counted,
@@ -9,7 +9,7 @@ import {
   readExercise,
 } from "../../sim/index.ts";
 import { exitStatusOf, InputError } from "../failures.ts";
-import { checkOutput, statOf, writeOutput } from "../files.ts";
+import { checkOutput, readText, statOf, writeOutput } from "../files.ts";
 import { exerciseFile } from "../input/load-exercise.ts";
 import { readRoster } from "../input/roster.ts";
 import { readSubmissions } from "../input/submissions.ts";
@@ -49,7 +49,7 @@ export async function gradeCommand(
   const exercise = readExercise(text, name);
   const roster = options.roster === undefined ? undefined : await readRoster(options.roster);
   const own = [given, options.roster ?? []].flat();
-  const { handedIn, files } = await readSubmissions(submissions, own);
+  const { handedIn, files } = await readSubmissions(submissions, [...own, ...(await earlierGrades(csvFile))]);
   if (csvFile !== undefined) checkOutput(csvFile, [...own, ...files]);
 
   const progress = new Progress(exercise.title);
@@ -66,6 +66,11 @@ export async function gradeCommand(
   else print([...table(grades), "", ...summary(grades, roster !== undefined)]);
   const statuses = grades.map(({ status }) => (status === "pass" || status === "unknown" ? status : "fail"));
   process.exitCode = exitStatusOf[gravestStatus(statuses)];
+}
+
+/** Grades that were written among the submissions are none themselves. */
+async function earlierGrades(path: string | undefined): Promise<string[]> {
+  return path !== undefined && statOf(path)?.isFile() && isGradesCsv(await readText(path)) ? [path] : [];
 }
 
 const MAX_CELL = 32;

@@ -1,6 +1,7 @@
 // Reads a course's file and the files that it names, and checks the teacher's own against their runs.
 
-import { dirname, isAbsolute, join, parse } from "node:path";
+import { realpathSync } from "node:fs";
+import { dirname, isAbsolute, join, parse, sep } from "node:path";
 import { bundledExercises } from "../../exercises/index.ts";
 import { bundledLessons } from "../../lessons/index.ts";
 import {
@@ -16,7 +17,7 @@ import {
   verifyLesson,
 } from "../../sim/index.ts";
 import { InputError } from "../failures.ts";
-import { displayName, readText } from "../files.ts";
+import { displayName, readText, statOf } from "../files.ts";
 import { Progress } from "../output/progress.ts";
 
 const bundled: CourseEntry[] = [
@@ -26,7 +27,8 @@ const bundled: CourseEntry[] = [
   ),
 ];
 
-export async function loadCourse(path: string): Promise<Course> {
+/** `published` is the folder that students will see. */
+export async function loadCourse(path: string, published: string): Promise<Course> {
   const file = displayName(path);
   const {
     version: _,
@@ -45,7 +47,10 @@ export async function loadCourse(path: string): Promise<Course> {
       const named = isPathEntry(given) ? undefined : bundled.find(({ name }) => name === given);
       const entry =
         named ??
-        (await ownEntry(isAbsolute(given) ? given : join(dirname(path), given.replaceAll("\\", "/"))));
+        (await ownEntry(
+          isAbsolute(given) ? given : join(dirname(path), given.replaceAll("\\", "/")),
+          published,
+        ));
       const rival =
         entry.name === "sandbox"
           ? "the sandbox"
@@ -62,9 +67,13 @@ export async function loadCourse(path: string): Promise<Course> {
   return { ...course, entries };
 }
 
-async function ownEntry(path: string): Promise<CourseEntry> {
+async function ownEntry(path: string, published: string): Promise<CourseEntry> {
   const text = await readText(path);
   if (looksLikeExercise(text)) {
+    if (statOf(published) && realpathSync(path).startsWith(join(realpathSync(published), sep)))
+      throw new InputError(
+        `${path}: This has solutions, and lies in the folder to be published. Give --out a folder of its own.`,
+      );
     const { id, title, summary, lang } = verifyExercise(text, path);
     return { kind: "exercise", name: id, title, summary, lang, text: studentCopy(text) };
   }

@@ -4,13 +4,14 @@ import { CsvError, parse } from "csv-parse/sync";
 import { type Roster, studentIdOf } from "../../sim/index.ts";
 import { InputError } from "../failures.ts";
 import { displayName, readText } from "../files.ts";
+import { withoutFences } from "./fences.ts";
 
 const ID_HEADING = /^(id|student[ _-]?(id|number)|id[ _-]?number)$/i;
 const NAME_HEADING = /^((full|student)[ _-]?)?name$/i;
 
 export async function readRoster(path: string): Promise<Roster> {
   const refuse = (message: string) => new InputError(`${displayName(path)}: ${message}`);
-  const text = await readText(path);
+  const text = withoutFences(await readText(path));
   // The separator is whichever one yields the heading of the ids.
   const tables = [",", ";", "\t"].map((delimiter) => rowsOf(text, delimiter));
   const isHeader = (row: string[]) => row.some((cell) => ID_HEADING.test(cell));

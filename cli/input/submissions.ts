@@ -5,6 +5,7 @@ import type { HandedIn } from "../../sim/index.ts";
 import { LinkError, unpack } from "../../viz/share/link.ts";
 import { InputError } from "../failures.ts";
 import { displayName, readText, statOf } from "../files.ts";
+import { withoutFences } from "./fences.ts";
 
 const MOST_SUBMISSIONS = 20_000;
 /** A real one has a few hundred. */
@@ -48,7 +49,7 @@ async function filesIn(folder: string): Promise<string[]> {
 async function submissionsInFile(path: string): Promise<HandedIn[]> {
   const source = displayName(path);
   try {
-    return submissionsIn(await readText(path), source);
+    return submissionsIn(withoutFences(await readText(path)), source);
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     return [{ source, problem: error.message.replace(`${source}: `, "") }];
@@ -56,7 +57,7 @@ async function submissionsInFile(path: string): Promise<HandedIn[]> {
 }
 
 function submissionsIn(text: string, source: string): HandedIn[] {
-  if (/^\s*(\{(?!\\rtf)|\/[/*]|```)/.test(text)) {
+  if (/^\s*(\{(?!\\rtf)|\/[/*])/.test(text)) {
     const isSmall = text.length <= MOST_SUBMISSION_BYTES;
     return [isSmall ? { source, text } : { source, problem: "This is too large to be a submission." }];
   }

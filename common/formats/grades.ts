@@ -14,6 +14,8 @@ const HEADER = [
   "source",
 ];
 
+export const isGradesCsv = (text: string): boolean => text.startsWith(HEADER.join(","));
+
 export const goalsMet = ({ goals }: Grade): number => goals.filter(({ status }) => status === "pass").length;
 
 /** A row for each grade. Students write much of it, so no cell can become a formula, or break out of its row. */

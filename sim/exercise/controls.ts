@@ -107,6 +107,19 @@ export function answerProblems(controls: readonly Control[], answer: Answer): [s
   ];
 }
 
+/** Takes "ALL" for all and "110" for 110, in the controls' order. What fits no control stays, for `answerProblems` to name. */
+export function asOffered(controls: readonly Control[], answer: Answer): Answer {
+  const plain = (value: unknown) => String(value).normalize("NFKC").trim().toLowerCase();
+  const offered = (one: Control, value: Answer[string]) => {
+    if (one.kind === "range") return /^-?\d+$/.test(plain(value)) ? Number(plain(value)) : value;
+    const alike = one.choices.filter(({ label }) => plain(label) === plain(value));
+    return alike.length === 1 ? alike[0].label : value;
+  };
+  const free = controls.filter(({ name }) => Object.hasOwn(answer, name));
+  const read = Object.fromEntries(free.map((one) => [one.name, offered(one, answer[one.name])]));
+  return { ...read, ...answer, ...read };
+}
+
 export const startingAnswer = (controls: readonly Control[]): Answer =>
   Object.fromEntries(controls.map(({ name, start }) => [name, start]));
 

@@ -75,13 +75,27 @@ const reasonsOf = (results: Result[]) => [
   ...new Set(results.flatMap(({ unknown }) => unknown.map(({ text }) => text))),
 ];
 
+/** A near miss is not rounded, or 19.6 would miss a goal of 20 as "20". */
+function actualText({ path, actual, expected, status }: ExpectationResult): string {
+  const text = formatFact(path, actual);
+  const bounds = isObject(expected) ? Object.values(expected) : [expected];
+  if (
+    status !== "fail" ||
+    typeof actual !== "number" ||
+    !bounds.some((bound) => formatFact(path, bound) === text)
+  )
+    return text;
+  const unit = /Ms(\.|$)/.test(path) ? " ms" : path.endsWith("Bytes") ? " B" : "";
+  return `${actual}${unit}`;
+}
+
 /** `report` is of the variant's scenario, with an answer's settings. */
 export function markRun({ goals, scenario }: Variant, report: Report): Marking {
   const paths = goals.map(pathOf);
   const verdicts = paths.map((path): GoalVerdict => {
     const result = report.expectations.find((one) => one.path === path);
     if (!result) throw new Error(`The run did not expect ${path}.`);
-    return { status: result.status, actual: formatFact(path, result.actual), unknown: reasonsOf([result]) };
+    return { status: result.status, actual: actualText(result), unknown: reasonsOf([result]) };
   });
   const hasGoal = (path: string) =>
     paths.includes(path) || paths.includes(path.replace(/^producers\..+\./, "records."));

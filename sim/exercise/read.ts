@@ -16,7 +16,7 @@ import {
 import type { Scenario } from "../scenario/schema/scenario.ts";
 import { parseWith } from "../scenario/schema/validate.ts";
 import { filledIn } from "./blanks.ts";
-import { type Answer, answerProblems, settingsOf } from "./controls.ts";
+import { type Answer, answerProblems, asOffered, settingsOf } from "./controls.ts";
 import { clustersOf, expectingGoals, stepsOf } from "./goals.ts";
 import { looksLikeExercise } from "./looks.ts";
 import { type Exercise, exerciseSchema, type Task, taskSchema, VARIED, type Variant } from "./schema.ts";
@@ -69,7 +69,7 @@ function inVariant<Result>(index: number, act: () => Result): Result {
   }
 }
 
-function variantOf(template: Values, values: Values, index: number, solution?: Answer): Variant {
+function variantOf(template: Values, values: Values, index: number, given?: Answer): Variant {
   const problems = new Problems();
   const unused = new Set(Object.keys(values));
   const filled = filledIn(template, (name, path) => {
@@ -87,6 +87,7 @@ function variantOf(template: Values, values: Values, index: number, solution?: A
   problems.throwIfAny();
 
   const task = parseWith(taskSchema, filled);
+  const solution = given && asOffered(task.controls, given);
   checkTask(task, problems);
   for (const [name, message] of solution ? answerProblems(task.controls, solution) : [])
     problems.add(["variants", index, "solution", name], message);

@@ -7,7 +7,7 @@ import { fields } from "../scenario/schema/fields.ts";
 import { Problems, quote } from "../scenario/schema/problems.ts";
 import { parseWith } from "../scenario/schema/validate.ts";
 import { optional, withDefault } from "../scenario/schema/zod-helpers.ts";
-import { answerProblems } from "./controls.ts";
+import { answerProblems, asOffered } from "./controls.ts";
 import type { Exercise } from "./schema.ts";
 import { MAX_ID_LENGTH, studentIdOf, variantFor } from "./students.ts";
 
@@ -36,9 +36,10 @@ export function submissionFor(exercise: Exercise, text: string, file: string): S
     if (submission.exercise !== exercise.id)
       problems.fail(["exercise"], `This answers ${quote(submission.exercise)}, not ${quote(exercise.id)}.`);
     const { controls } = variantFor(exercise, submission.student);
-    for (const [name, message] of answerProblems(controls, submission.settings))
+    const settings = asOffered(controls, submission.settings);
+    for (const [name, message] of answerProblems(controls, settings))
       problems.add(["settings", name], message);
     problems.throwIfAny();
-    return submission;
+    return { ...submission, settings };
   });
 }

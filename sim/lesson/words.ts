@@ -69,7 +69,7 @@ export const WORDS = {
   change: "Change",
   allowedRange: "From {min} to {max}",
   allowedSteps: "From {min} to {max}, in steps of {step}",
-  workloadGoal: "All records get through, and all faults happen",
+  workloadGoal: "The rest of the work gets done, and every fault happens",
   cannotTell: "Cannot tell",
   whatHappened: "What happened",
   handIn: "Hand in",
@@ -79,6 +79,7 @@ export const WORDS = {
   saveFile: "Save the file",
   handInLink: "Or copy the link",
   exerciseLink: "Link to this exercise. It holds no solution, and none of your work",
+  openExerciseFirst: 'This answers the exercise "{name}". Open that, and then drop this file on it.',
   viewingSubmission: "This is work that was handed in. Nothing that you change here is kept.",
 
   // The handout.

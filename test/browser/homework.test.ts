@@ -66,6 +66,17 @@ describeInBrowser("homework and one's own course", () => {
     await expectAccessible(page);
     await page.goBack();
     await expect.poll(() => page.getByRole("spinbutton").inputValue()).toBe("0");
+
+    const dataTransfer = await page.evaluateHandle(
+      (text) => {
+        const dragged = new DataTransfer();
+        dragged.items.add(new File([text], "week-3-s7.json"));
+        return dragged;
+      },
+      readFileSync(join(folder, "week-3-s7.json"), "utf8"),
+    );
+    await page.dispatchEvent("body", "drop", { dataTransfer });
+    await page.getByText("Solved.").waitFor();
   });
 
   it("plays a built course from a disk, in its language, and keeps each course's progress apart", async () => {

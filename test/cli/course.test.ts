@@ -2,7 +2,7 @@ import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, readFileSyn
 import { join } from "node:path";
 import { beforeAll, describe, expect, it } from "vitest";
 import { factInLanguage, languageAttributes } from "../../common/language.ts";
-import { readCourse } from "../../sim/index.ts";
+import { fileWithoutSecrets, readCourse } from "../../sim/index.ts";
 import { manualsExercise } from "../exercise/examples.ts";
 import { useCommandLine } from "./harness.ts";
 
@@ -60,6 +60,10 @@ describe("highwater course", () => {
     expect([readdirSync(join(folder, "home")), read("home/index.html")]).toEqual([["index.html"], "mine"]);
   });
 
+  it("does not build into the folder that holds the solutions", () => {
+    expect(build(course({}), ".").stderr).toMatch(/week-3.json: This has solutions/);
+  });
+
   it("makes no folder if two entries share a link", () => {
     const { stderr } = build(course({ contents: ["log", "keys", "log"] }), "never");
     expect([stderr, existsSync(join(folder, "never"))]).toEqual([
@@ -77,6 +81,11 @@ it.each([
   [{ url: "javascript:alert(1)" }, /Give an address/],
 ])("a course with %o is refused", (more, message) => {
   expect(() => readCourse(JSON.stringify(course(more)), "c.json", ["keys"])).toThrow(message);
+});
+
+it("takes no claim of a lesson for a secret", () => {
+  const claims = '"claims": { "report.brokers.broker-0.state": "killed", "report.verdict.severity": "bad" }';
+  expect(fileWithoutSecrets(claims)).toBe(claims);
 });
 
 it("writes a fact's numbers as the language does, and leaves names alone", () => {

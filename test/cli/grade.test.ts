@@ -36,9 +36,9 @@ describe("highwater grade", () => {
   // biome-ignore format: one submission to a line
   const handedIn = [
     ["pass", right("s0", { name: "Zoë, the 1st; \"Z\"\nЖ" })],
-    ["pass", setting("s1", { acks: 1 })],
+    ["pass", `\`\`\`json\n${JSON.stringify(setting("s1", { acks: 1 }))}\n\`\`\`\n`],
     ["pass", `\uFEFF${JSON.stringify(right("s2"), null, 2).replaceAll("\n", "\r\n")}`],
-    ["pass", Buffer.from(`\uFEFF${JSON.stringify(right("s3"))}`, "utf16le")],
+    ["pass", Buffer.from(`\uFEFF${JSON.stringify(setting("s3", { acks: " ALL" }))}`, "utf16le")],
     ["pass", `Here is my link:\n<${linkOf(right("s4"))}>.\nThanks`],
     ["pass", `<a href="${linkOf(right("s5"))}">${linkOf(right("s5"))}</a>`.replaceAll("&", "&amp;")],
     ["pass", right(" S6 ", { edition: "older" }), /another edition/],
@@ -108,6 +108,13 @@ describe("highwater grade", () => {
     );
     const { status, stdout } = highwater(["grade", "doubtful.json", write("one.json", right("s1")), "--csv"]);
     expect([status, stdout]).toEqual([4, expect.stringMatching(/s1,,unknown,.*disks are not known/)]);
+  });
+
+  it("grades a folder again after writing its grades there", () => {
+    mkdirSync(join(folder, "again"));
+    write("again/one.json", right("s1"));
+    write("again/grades.csv", "student,name,status,goals_met,goals,variant,settings,reasons,source\n");
+    expect(highwater(["grade", "week-3.json", "again", "--csv", "again/grades.csv"]).status).toBe(0);
   });
 
   it("does not take a submission for the output", () => {

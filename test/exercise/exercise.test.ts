@@ -152,6 +152,16 @@ describe("a way round the goals", () => {
   });
 });
 
+it("does not round a near miss to the goal's own figure", () => {
+  const [variant] = readExercise(manualsExercise, "a.json").variants;
+  const { report } = endFacts(record(variant, []));
+  const shown = (actual) => {
+    const expectations = report.expectations.with(0, { ...report.expectations[0], actual });
+    return markRun(variant, { ...report, expectations }).goals[0].actual;
+  };
+  expect([18.6, 19.6].map(shown)).toEqual(["19", "19.6"]);
+});
+
 describe("what a student gets", () => {
   const exercise = readExercise(manualsExercise, "a.json");
 

@@ -36,7 +36,7 @@ export function openLesson({ name, text }: SourceFile, isOfCourse: boolean, hand
     const exercise = readExercise(forLink, name);
     return {
       exercise,
-      handedIn: handedIn === null ? null : submissionFor(exercise, handedIn, "The link's answer"),
+      handedIn: handedIn === null ? null : submissionFor(exercise, handedIn, "The submission"),
       forLink,
     };
   } catch (error) {

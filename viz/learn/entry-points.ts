@@ -9,9 +9,12 @@ export const pendingLesson = signal<string | SourceFile | null>(null);
 
 export const isCourseLink = (fragment: string): boolean => /^#learn($|[=&])/.test(fragment);
 
-/** An exercise counts too. */
+export const exerciseAnsweredIn = (text: string): string | undefined =>
+  /"student"\s*:/.test(text) ? /"exercise"\s*:\s*"([a-z\d-]+)"/.exec(text)?.[1] : undefined;
+
+/** An exercise counts too, and so does a submission to one. */
 export const looksLikeLesson = (text: string): boolean =>
-  /"(steps|goals)"\s*:/.test(text) && /"scenario"\s*:/.test(text);
+  (/"(steps|goals)"\s*:/.test(text) && /"scenario"\s*:/.test(text)) || exerciseAnsweredIn(text) !== undefined;
 
 export function offerLesson(source: string | SourceFile): void {
   batch(() => {

@@ -7,6 +7,7 @@ import type { Opened } from "../engine/lessons.ts";
 import { Latest } from "../engine/workers.ts";
 import { LinkError, pack, unpack } from "../share/link.ts";
 import { course, entryNamed, ordinalOf } from "./course.ts";
+import { exerciseAnsweredIn } from "./entry-points.ts";
 import { Player } from "./player.ts";
 import { language, word } from "./words.ts";
 
@@ -18,7 +19,9 @@ export interface ExercisePlace {
   /** Null if it is not part of the course. */
   name: string | null;
   address: string;
-  /** The work that a link has brought, in place of the visitor's own. */
+  /** The students' copy. */
+  file: SourceFile;
+  /** The work that a link or a file has brought, in place of the visitor's own. */
   handedIn: Submission | null;
 }
 
@@ -76,7 +79,14 @@ async function open(
       place.value =
         "lesson" in opened
           ? { kind: "lesson", player: new Player(opened.lesson, name, step), address }
-          : { kind: "exercise", exercise: opened.exercise, handedIn: opened.handedIn, name, address };
+          : {
+              kind: "exercise",
+              exercise: opened.exercise,
+              handedIn: opened.handedIn,
+              file: { name: file.name, text: opened.forLink },
+              name,
+              address,
+            };
     });
   } catch (error) {
     const { message } = error as Error;
@@ -86,8 +96,18 @@ async function open(
   }
 }
 
+/** A submission opens in the exercise that it answers: the one on screen, or else the course's. */
+function openFile(file: SourceFile): void {
+  const id = exerciseAnsweredIn(file.text);
+  const now = place.peek();
+  if (id === undefined) open(file, null, 0);
+  else if (now.kind === "exercise" && now.exercise.id === id) open(now.file, now.name, 0, file.text);
+  else if (entryNamed(id)?.kind === "exercise") openNamed(id, 0, file.text);
+  else showContents([word("openExerciseFirst", { name: id })]);
+}
+
 export function arriveAt(source: string | SourceFile): void {
-  if (typeof source !== "string") return void open(source, null, 0);
+  if (typeof source !== "string") return void openFile(source);
   const fields = new URLSearchParams(source.slice(1));
   const step =
     fields.get("step") === "challenge"

@@ -33,7 +33,7 @@ const secretVariable = /^[A-Z\d_]+_(?:KEY|SALT|DSN|PAT|AUTH)$/;
 const harmlessValue = /^(?:[{[]|$)|^["']?(?:-?[\d.]+[a-zA-Z]{0,3}|true|false)["']?(?:$|[\s,}])/;
 const applicationSetting = /^(?:spring|quarkus|mp|micronaut|kafka)\.|topic|group|class|profile/;
 const pathOrFile =
-  /^(?:producers|groups|topics|brokers|clusters|mirrors|network|disk|kraft|now)\.|\.(?:ya?ml|jsonc?|properties|md|tf|sh)$/;
+  /^(?:producers|groups|topics|brokers|clusters|mirrors|network|disk|kraft|now|report\.(?:verdict|producers|brokers|partitions|reassignments|catchUps))\.|\.(?:ya?ml|jsonc?|properties|md|tf|sh)$/;
 const MOST_SIBLINGS = 60;
 
 /** What a secret's line says about the lines after it. */
