@@ -27,6 +27,11 @@ describe.each(bundledExercises)("the bundled exercise $name", ({ name, text }) =
     expect(goals.slice(0, -1)).toMatchObject(markRun(variant, report).goals);
   });
 
+  it("can be solved in every variant", () => {
+    const { variants } = readExercise(text, name);
+    expect(variants.flatMap((variant) => playAnswer(variant, variant.solution).reasons)).toEqual([]);
+  });
+
   it.runIf(isThorough)("passes the teacher's check, and a copied solution seldom passes", () => {
     const { tries, passes } = tryCopying(verifyExercise(text, name));
     expect(passes / tries).toBeLessThan(0.05);
