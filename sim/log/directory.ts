@@ -5,6 +5,8 @@ import type { Disk } from "../world/disk.ts";
 export class LogDirectory {
   /** The first I/O error sets this, and only a restart clears it. */
   offline = false;
+  /** A KRaft broker cannot run without the directory of its metadata log. */
+  holdsMetadataLog = false;
   replicas = 0;
   /** The size of all segments, including deleted ones whose files are not yet removed. */
   usedBytes = LARGE_ZERO;

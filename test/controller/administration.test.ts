@@ -187,7 +187,11 @@ describe.each([
       { at: "30s", do: "elect" },
     ];
     const { orders, events } = inMode(steps, {
-      brokers: [{ id: 0, config: { "log.dirs": "/a,/b" } }, { id: 1 }, { id: 2 }],
+      brokers: [
+        { id: 0, config: { "log.dirs": "/a,/b", ...(mode.kraft && { "metadata.log.dir": "/b" }) } },
+        { id: 1 },
+        { id: 2 },
+      ],
     });
     expect(events("leader-elected")).toMatchObject([{ node: "broker-1", reason: "log-dir-failed" }]);
     expect(orders.isr).toEqual([1, 2]);

@@ -167,7 +167,11 @@ export class ReplicaManager implements PartitionHost, FetcherHost {
       error,
       replicas: lost.length,
     });
-    if (!rules.survivesLogDirFailure || logs.directories.every(({ offline }) => offline)) {
+    if (
+      !rules.survivesLogDirFailure ||
+      directory.holdsMetadataLog ||
+      logs.directories.every(({ offline }) => offline)
+    ) {
       this.closed = true;
       process.exit(`its log directory ${directory.path} ${error === "full" ? "is full" : "has failed"}`);
       return;

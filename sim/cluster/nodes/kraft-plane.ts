@@ -34,8 +34,7 @@ export function kraftPlane(start: ClusterStart): ControlPlane {
   }
 
   /** Why a combined node cannot start, if it cannot. */
-  function obstacleFor({ ephemeral }: BrokerPlan, log: QuorumLog, disk: Disk): string | null {
-    if (disk.failures > 0) return "the directory of its metadata log has failed";
+  function obstacleFor({ ephemeral }: BrokerPlan, log: QuorumLog): string | null {
     const isEmpty = ({ entries }: QuorumLog) => entries.length === 0;
     // Such voters could only found a new cluster without the old one's topics, which the model does not cover.
     if (ephemeral && isEmpty(log) && voterLogs.filter(isEmpty).length > voters.length / 2)
@@ -65,9 +64,15 @@ export function kraftPlane(start: ClusterStart): ControlPlane {
       const { id, name, rack } = broker;
       const log = newLog(name, disk);
       const combined = voterCalled(name);
+      // A directory that is not among `log.dirs` is on a disk that no fault strikes.
+      const path = broker.config["metadata.log.dir"] || logs.directories[0].path;
+      const directory = logs.directories.find((each) => withoutEndSlash(each.path) === withoutEndSlash(path));
+      if (directory) directory.holdsMetadataLog = true;
       return (context, warm) => {
         const { release } = context;
-        const obstacle = combined && obstacleFor(broker, log, disk);
+        const obstacle = directory?.disk.failures
+          ? "the directory of its metadata log has failed"
+          : combined && obstacleFor(broker, log);
         if (obstacle) {
           context.process.exit(obstacle);
           return { shutDown() {} };
@@ -89,6 +94,8 @@ export function kraftPlane(start: ClusterStart): ControlPlane {
     },
   };
 }
+
+const withoutEndSlash = (path: string) => path.replace(/\/$/, "");
 
 /** The metadata log at time 0. */
 function firstEntry({ plan, image }: ClusterStart, voters: readonly VoterPlan[]): MetadataEntry {

@@ -1,3 +1,4 @@
+import { ConnectGroup } from "../../clients/mirror/connect-group.ts";
 import { MirrorMaker1 } from "../../clients/mirror/mirror-maker-1.ts";
 import { MirrorMaker2 } from "../../clients/mirror/mirror-maker-2.ts";
 import type { OffsetTranslator } from "../../clients/mirror/offset-syncs.ts";
@@ -12,6 +13,7 @@ import type { KafkaCluster, Members } from "./kafka-cluster.ts";
 /** A mirror's processes. To the source cluster they are a group, and to the target, producers. */
 export class MirrorNodes implements Members {
   private readonly syncs = new Map<TopicPartition, OffsetTranslator>();
+  private readonly workers = new ConnectGroup();
 
   constructor(
     private readonly group: GroupPlan,
@@ -43,15 +45,13 @@ export class MirrorNodes implements Members {
         partitioner: "java",
         keepsTimestamps: true,
       } as const;
-      return plan.version === 1
-        ? new MirrorMaker1(context, setup, (member) => membershipOf(member, []), destination, plan)
-        : new MirrorMaker2(
-            context,
-            setup,
-            destination,
-            { ...plan, targetRelease: target.plan.release },
-            this.syncs,
-          );
+      if (plan.version === 1)
+        return new MirrorMaker1(context, setup, (member) => membershipOf(member, []), destination, plan);
+      const settings = { ...plan, targetRelease: target.plan.release };
+      return this.workers.join(
+        context.process,
+        () => new MirrorMaker2(context, setup, destination, settings, this.syncs),
+      );
     };
   }
 

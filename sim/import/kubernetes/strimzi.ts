@@ -108,6 +108,9 @@ function readCluster(kafka: Field | undefined, pools: Field[], inventory: Invent
     const entry = (name: string, value: string) => (value ? [{ name, value, place: pool.place }] : []);
     const ephemeral = ephemeralStorage(nodes, !hasControllers || rolesOf(pool).includes("broker"), inventory);
     const volumes = nodes.get("storage", "volumes").items.map((_, index) => `/var/lib/kafka/data-${index}`);
+    const metadataVolume = nodes
+      .get("storage", "volumes")
+      .items.findIndex((each) => each.get("kraftMetadata").exists);
     const size = countOf(nodes.get("replicas"), "nodes", inventory);
     const count = originAt(nodes.get("replicas").place, "replicas", size);
     for (let index = 0; index < size; index++) {
@@ -121,6 +124,7 @@ function readCluster(kafka: Field | undefined, pools: Field[], inventory: Invent
           place: pool.get("spec", "roles").place,
         })),
         ...entry("log.dirs", volumes.length > 1 ? volumes.join() : ""),
+        ...entry("metadata.log.dir", metadataVolume > 0 ? volumes[metadataVolume] : ""),
       ];
       inventory.servers.push({
         entries,

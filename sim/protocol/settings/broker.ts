@@ -84,6 +84,7 @@ export const brokerOnlySettings = {
 
   // Storage
   "log.dirs": list(["/tmp/kafka-logs"], "The log directories, each on a disk of its own", { otherNames: [{ name: "log.dir" }] }),
+  "metadata.log.dir": text({ "2.8": "" }, "Where the metadata log is, if not in the first of `log.dirs`. The broker exits when that directory fails", { mode: "kraft" }),
   "log.dir.failure.timeout.ms": integer({ "3.8": 30_000 }, "A broker that cannot report a failed directory for this long stops", kraft),
   "num.recovery.threads.per.data.dir": integer({ "0.8": 1, "4.0": 2 }, "Threads that recover logs after an unclean stop", { min: 1, live: "1.1" }),
   "log.flush.scheduler.interval.ms": integer(Infinity, "How often logs are checked against `flush.ms`", { min: 1 }),

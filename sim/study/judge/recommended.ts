@@ -36,6 +36,7 @@ export type ClusterFields = Pick<
 /** These say what the cluster and its clients are, and not how safe they are. */
 const shaping = new Set([
   "log.dirs",
+  "metadata.log.dir",
   "num.partitions",
   "offsets.topic.num.partitions",
   "transaction.state.log.num.partitions",
