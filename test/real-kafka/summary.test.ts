@@ -41,6 +41,17 @@ it.each([
   expect(counts).toMatchObject({ ...harmless, ...harm });
 });
 
+it.each([
+  ["a later record of its key", [1, 2], 0],
+  ["only other keys", [0, 1], 1],
+  ["only an earlier record of its key", [0], 2],
+])("in a compacted log, audits a missing record that leaves %s", (_, numbers, lost) => {
+  const records = ["a", "b", "a"].map((key, number) => sent(number, { key }));
+  const entries = numbers.map((number) => ({ offset: number, life: 0, number }));
+  const logs = new Map([["orders-0", { start: 0, highWatermark: 3, isCompacted: true, entries }]]);
+  expect(countRecords(records, logs, 0).lost).toBe(lost);
+});
+
 it("counts a stall from the last acknowledgement, up to the end of the run, but not an idle spell", () => {
   expect(longestStall([sent(0), sent(50)], 9000)).toBe(5);
   expect(longestStall([sent(0, { answeredMs: 400 }), sent(1, { answeredMs: 1000 })], 9000)).toBe(600);

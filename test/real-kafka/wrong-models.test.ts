@@ -65,6 +65,54 @@ it.each([
 });
 
 it.each([
+  ["compaction", "keeps every record", (s) => delete s.topics[0].config["segment.ms"], "prices-0 size"],
+  [
+    "compaction",
+    "ignores the compaction lag",
+    (s) => (s.topics[1].config = s.topics[0].config),
+    "stock-0 size",
+  ],
+  [
+    "full-disk",
+    "has room to spare",
+    (s) => (s.brokers[0].disk.capacity = "30MB"),
+    "log directory failed first",
+  ],
+  [
+    "failed-disk",
+    "survives the loss of its metadata log",
+    (s) => (s.brokerConfig["metadata.log.dir"] = "/safe"),
+    "broker exited",
+  ],
+  [
+    "mirror-maker-2",
+    "commits at once",
+    (s) => (s.mirrors[0].commitInterval = "100ms"),
+    "copier records duplicated",
+  ],
+  [
+    "mirror-maker-2",
+    "translates no offsets",
+    (s) => (s.mirrors[0].checkpointInterval = "1h"),
+    "standby records repeated",
+  ],
+])("%s rejects a model that %s", (name, _, change, check) => {
+  const real = readRecording(name);
+  const flawsOf = (played) =>
+    flawsIn(
+      compare(
+        real.runs,
+        [1, 2, 3].map((seed) => simulateRecording(played, seed)),
+        workloadOf(real),
+      ),
+    );
+  const wrong = structuredClone(real);
+  change(wrong.scenario);
+  expect(flawsOf(real)[check]).toBeUndefined();
+  expect(flawsOf(wrong)[check]).toContain("unlikely");
+});
+
+it.each([
   ["is missing", 50, later, {}, /No waiver/],
   ["covers the gap", 50, later, { "checkout stall": 7000 }, null],
   ["is outgrown", 50, later, { "checkout stall": 4000 }, /Past/],

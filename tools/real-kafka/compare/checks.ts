@@ -4,19 +4,11 @@ import { sumOf } from "../../../sim/kernel/collections.ts";
 import { isJava } from "../harness/libraries.ts";
 import { splitPartition } from "../harness/metadata-store.ts";
 import type { RecordedEvent, Result } from "../recording.ts";
+import type { Outcomes, Quantities, Unit } from "./measures.ts";
 import { mirrorOutcomes, mirrorQuantities } from "./mirror-checks.ts";
 import { storageOutcomes, storageQuantities } from "./storage-checks.ts";
 import { TRANSACTION_EVENTS, transactionCounts } from "./transaction-checks.ts";
 import type { Workload } from "./workload.ts";
-
-/** Must be something that the model also produces, on some seed. */
-export type Outcomes = Map<string, string>;
-
-/** `records` and `bytes` are counts, `duration` is in milliseconds, and `moment` is milliseconds since time 0. */
-export type Unit = "records" | "bytes" | "duration" | "moment";
-
-/** Must lie in the model's range. A moment is absent when its event never happened. */
-export type Quantities = Map<string, { unit: Unit; value: number; oneSecond: number }>;
 
 export const AS_AT_START = "first leader, full ISR";
 

@@ -1,7 +1,8 @@
 // Lays real runs and simulated ones side by side, check by check.
 
 import type { Result } from "../recording.ts";
-import { outcomesOf, quantitiesOf, type Unit } from "./checks.ts";
+import { outcomesOf, quantitiesOf } from "./checks.ts";
+import type { Unit } from "./measures.ts";
 import { type Flaw, outcomeFlaws, quantityFlaws } from "./score.ts";
 import type { Workload } from "./workload.ts";
 

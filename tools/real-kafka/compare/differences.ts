@@ -1,6 +1,7 @@
 // Where the model and a recording disagree, why, and by how much at most.
 
 import { clientDifferences } from "./client-differences.ts";
+import { releaseDifferences } from "./release-differences.ts";
 import { transactionDifferences } from "./transaction-differences.ts";
 import type { Waiver } from "./waivers.ts";
 
@@ -121,5 +122,6 @@ export const differences: Waiver[] = [
     },
   },
   ...clientDifferences,
+  ...releaseDifferences,
   ...transactionDifferences,
 ];

@@ -1,7 +1,7 @@
 // What is compared of a mirror.
 
 import type { Result } from "../recording.ts";
-import type { Outcomes, Quantities } from "./checks.ts";
+import type { Outcomes, Quantities } from "./measures.ts";
 import type { Workload } from "./workload.ts";
 
 /** Each count, with the names of its outcome and of its quantity. */

@@ -2,7 +2,7 @@
 
 import { splitPartition } from "../harness/metadata-store.ts";
 import type { Result } from "../recording.ts";
-import type { Outcomes, Quantities } from "./checks.ts";
+import type { Outcomes, Quantities } from "./measures.ts";
 import type { Workload } from "./workload.ts";
 
 const DISK_EVENTS = [
@@ -28,12 +28,10 @@ export function storageQuantities({ events, partitions, groups }: Result, worklo
   if (workload.strikesDisks)
     for (const [name, type] of DISK_EVENTS) addMoment(`${name} first`, onBrokers(events, type)[0]?.atMs);
   const isCompacted = (topic: string) => workload.compactedTopics.includes(topic);
-  for (const [name, { sizeBytes = 0, leader }] of Object.entries(partitions)) {
+  for (const [name, { sizeBytes = 0 }] of Object.entries(partitions)) {
     if (!isCompacted(splitPartition(name).topic)) continue;
     quantities.set(`${name} size`, { unit: "bytes", value: sizeBytes, oneSecond: 0 });
-    const cleanings = onBrokers(events, "log-compacted").filter(
-      ({ node, partition }) => partition === name && node === `broker-${leader}`,
-    );
+    const cleanings = onBrokers(events, "log-compacted").filter(({ partition }) => partition === name);
     quantities.set(`${name} cleanings`, { unit: "records", value: cleanings.length, oneSecond: 0 });
   }
   for (const [name, { processed }] of Object.entries(groups)) {

@@ -56,8 +56,10 @@ export function unplayableParts(scenario: RealScenario): string[] {
       "compaction, other than with Java producers",
     writersIn(cluster).some((producer) => producer.recordSize < 8) && "records under 8 bytes",
     ["gc", "canary", "startup", "machine"].find((field) => field in written),
+    written.groups?.some((group) => "poison" in group) && "poison",
     brokers.some((broker) => broker.gc) && "gc",
     powerCut && /"(log\.)?flush\./.test(JSON.stringify(written)) && "power-off together with flush settings",
+    JSON.stringify(written).includes("metadata.log.dir") && "metadata.log.dir",
     JSON.stringify(written).includes(ELIGIBLE_LEADERS) && ELIGIBLE_LEADERS,
     cluster.quorum.mode === "zookeeper" &&
       plan.timeline.some((action) => action.do === "set-metadata-version") &&

@@ -35,7 +35,12 @@ export function groupReport(
       ({ id, offset }) => offset < position && !distinct.has(id) && (kept.has(id) || offset < log.start),
     ).length;
     const progress = [...read, ...passedOver(partition, log, journal)];
-    longestPauseMs = Math.max(longestPauseMs, longestPause(acked, progress, run.endMs));
+    // A group waits for nothing before it starts.
+    const due = acked.map((record) => ({
+      ...record,
+      answeredMs: Math.max(record.answeredMs, group.startUs / 1000),
+    }));
+    longestPauseMs = Math.max(longestPauseMs, longestPause(due, progress, run.endMs));
     lag =
       lag === null || log.highWatermark === null
         ? null

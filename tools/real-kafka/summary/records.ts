@@ -115,7 +115,9 @@ export function producerReport(
     .flatMap((node) => run.clientLog(node))
     .map(({ text }) => /Got error produce response.*Error: ([A-Z_]+)/.exec(text)?.[1]);
   const errors: Record<string, number> = {};
-  for (const error of [...retried, ...records.map((record) => record.error)]) {
+  for (const told of [...retried, ...records.map((record) => record.error)]) {
+    // Kafka renamed this error in 2.6.
+    const error = told === "NOT_LEADER_FOR_PARTITION" ? "NOT_LEADER_OR_FOLLOWER" : told;
     if (error) errors[error] = (errors[error] ?? 0) + 1;
   }
   const latencies = records

@@ -42,7 +42,7 @@ function summariseRun({ cluster, mirroring }: RealScenario, run: RunLogs): Recor
   const brokerLog = brokers.flatMap((broker) => run.log(broker)).sort((a, b) => a.atMs - b.atMs);
   const events = [
     ...storeEvents(store, run),
-    ...brokers.flatMap((broker) => [...truncations(broker, run), ...storageEvents(broker, run)]),
+    ...brokers.flatMap((broker) => [...truncations(broker, run), ...storageEvents(broker, store, run)]),
     ...cluster.groups.flatMap(({ name }) => groupEvents(name, run, brokerLog)),
     ...transactionEvents(run, brokerLog),
   ]
