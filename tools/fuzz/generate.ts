@@ -142,6 +142,7 @@ function randomCluster(
         consumers: hasGroups ? integer(2, 3) : pick(isGuarded ? 1 : 0, 1, 1, 2),
         commit: pick("auto", "auto", "after-processing", "after-processing", "before-processing", "never"),
         ...oneIn(3, () => ({ static: true })),
+        ...(isWild && oneIn(12, () => ({ poison: { key: "key-1", onError: pick("crash", "skip") } }))),
         ...(kafka !== "0.8" && oneIn(6, () => ({ caughtUp: true }))),
         ...some({ processingTime: ["1ms", isWild ? "400ms" : "5ms"] }),
         ...oneIn(6, () => ({ start: integer(0, 20_000) })),

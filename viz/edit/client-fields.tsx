@@ -161,6 +161,22 @@ export function GroupFields({ index }: { index: number }) {
           hint={`read_committed: ${glossary.read_committed}`}
         />
       )}
+      <Field
+        label="Poison key"
+        path={[...owner, "poison", "key"]}
+        blank="none"
+        kind="text"
+        clears={[...owner, "poison"]}
+        hint="Its code throws on every record with this key"
+      />
+      {valueAt([...owner, "poison"]) !== undefined && (
+        <Field
+          label="On that error"
+          path={[...owner, "poison", "onError"]}
+          choices={["crash", "skip"]}
+          blank="crash"
+        />
+      )}
       <OutputFields path={[...owner, "writesTo"]} />
     </>
   );

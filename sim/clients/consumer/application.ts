@@ -8,6 +8,7 @@ import type { Program } from "../../world/supervisor.ts";
 import { Consumer, type ConsumerListener } from "./consumer.ts";
 import type { ConsumerSetup, Member, Membership } from "./membership.ts";
 import { type OutputSetup, PipelineOutput, TransactionalOutput } from "./pipeline-output.ts";
+import { type Poison, screen } from "./poison.ts";
 import { CHUNK_US, RecordProcessor } from "./record-processor.ts";
 import type { SeekTarget } from "./topic-partition-state.ts";
 
@@ -33,6 +34,7 @@ export interface ApplicationInputs {
   /** After this many records it calls `finished`, and waits to be shut down. */
   readonly maxMessages: number;
   finished(): void;
+  readonly poison: Poison | null;
 }
 
 /** The usual loop: poll, process record by record, and commit in the group's style. It logs a failed commit and goes on. */
@@ -52,6 +54,8 @@ export class ConsumerApplication implements Program, ConsumerListener {
   private uncommittedRecords = 0;
   private committedAtUs = 0;
   private receivedRecords = 0;
+  /** Why the process will exit once it has worked through what it can of its last poll. */
+  private crashReason: string | null = null;
   // These are made once, because a method that contains an arrow function allocates on every call.
   private readonly startWork = () => this.processor.start();
   private readonly pollAgain = () => this.poll();
@@ -109,7 +113,8 @@ export class ConsumerApplication implements Program, ConsumerListener {
     if (this.inputs.maxMessages !== Infinity) for (const { count } of batches) this.receivedRecords += count;
     this.context.probe.groups.received(this.context.process.name, batches);
     this.transaction?.received(batches);
-    this.processor.take(batches);
+    if (this.inputs.poison) this.takeUpTo(this.inputs.poison, batches);
+    else this.processor.take(batches);
     if (this.style === "before-processing") this.commit(this.startWork);
     else this.processor.start();
   }
@@ -152,8 +157,18 @@ export class ConsumerApplication implements Program, ConsumerListener {
     });
   }
 
+  private takeUpTo(poison: Poison, polled: readonly RecordBatch[]): void {
+    const { batches, skipped, unreached } = screen(polled, poison);
+    for (const batch of skipped) this.context.probe.groups.passedOver(this.setup.group, batch);
+    this.processor.take(batches, unreached);
+    if (unreached.length === 0) return;
+    const [{ tp, baseOffset }] = unreached;
+    this.crashReason = `its code threw on the poison record at offset ${baseOffset} of ${tp.name}`;
+  }
+
   private processed(): void {
-    if (this.output === null) this.finishPoll();
+    if (this.crashReason !== null) this.crash(this.crashReason);
+    else if (this.output === null) this.finishPoll();
     else if (this.style === "after-processing") this.output.flush(this.finishPoll);
     else this.output.whenSent(this.finishPoll);
   }
@@ -207,6 +222,12 @@ export class ConsumerApplication implements Program, ConsumerListener {
     }
     // The ZooKeeper consumer is an iterator, whose position moves with each record.
     return this.context.rules.zooKeeperConsumer && style === "auto" ? 1 : setup.config["max.poll.records"];
+  }
+
+  /** The consumer is not closed, so nothing is committed, and the group learns of it only from the session. */
+  private crash(reason: string): void {
+    const { process } = this.context;
+    process.after(0, () => process.exit(reason));
   }
 
   private close(reason: string): void {

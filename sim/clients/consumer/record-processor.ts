@@ -7,6 +7,7 @@ import type { PipelineOutput } from "./pipeline-output.ts";
 
 /** Progress is reported, and a new processing time takes effect, at least this often. */
 export const CHUNK_US = 50 * MS;
+const NO_BATCHES: readonly RecordBatch[] = [];
 
 /**
  * Processes records one after another. It takes one event for each chunk of records, and computes when each
@@ -14,6 +15,8 @@ export const CHUNK_US = 50 * MS;
  */
 export class RecordProcessor implements WorkView {
   private batches: readonly RecordBatch[] = [];
+  /** Records that were polled with these, and that the application will crash before it has processed. */
+  private unreached = NO_BATCHES;
   private index = 0;
   /** How many records of the present batch are reported as done, and how many will be when this chunk ends. */
   private done = 0;
@@ -38,7 +41,8 @@ export class RecordProcessor implements WorkView {
     context.process.onExit(() => this.stateProgress());
   }
 
-  take(batches: readonly RecordBatch[]): void {
+  take(batches: readonly RecordBatch[], unreached = NO_BATCHES): void {
+    this.unreached = unreached;
     this.batches = batches;
     this.index = 0;
   }
@@ -79,7 +83,7 @@ export class RecordProcessor implements WorkView {
 
   inHand(): readonly RecordBatch[] {
     const isIdle = this.index >= this.batches.length;
-    return isIdle ? [] : [this.rest(), ...this.batches.slice(this.index + 1)];
+    return isIdle ? this.unreached : [this.rest(), ...this.batches.slice(this.index + 1), ...this.unreached];
   }
 
   unsent(): readonly RecordBatch[] {

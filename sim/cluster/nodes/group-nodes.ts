@@ -42,6 +42,7 @@ export class GroupNodes {
       seek: () => (this.seekOrder?.remaining?.size === 0 ? null : this.seekOrder),
       maxMessages: added?.maxMessages ?? Infinity,
       finished: stop,
+      poison: plan.poison ?? null,
     };
     return (context) => {
       const { rack } = context.process.host;

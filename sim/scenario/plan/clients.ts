@@ -196,6 +196,7 @@ export function planGroup(cluster: Planning, group: GivenGroup, broker: BrokerCo
     processingTimeUs: group.processingTime,
     commit,
     caughtUp: group.caughtUp ?? false,
+    poison: group.poison,
     static: group.static ?? config["group.instance.id"] !== "",
     startUs: group.start,
     mirror: null,

@@ -1,6 +1,7 @@
 // The part of a plan that describes one cluster: its servers, topics and clients.
 
 import type { CommitStyle } from "../../clients/consumer/application.ts";
+import type { Poison } from "../../clients/consumer/poison.ts";
 import type { PartitionerName } from "../../clients/producer/partitioner-factory.ts";
 import type { TransactionSchedule } from "../../clients/producer/transactional-application.ts";
 import { isKeyHash } from "../../protocol/hashes.ts";
@@ -190,6 +191,7 @@ export interface GroupPlan {
   commit: CommitStyle;
   /** At time 0 it has committed the end of each of its partitions. */
   caughtUp: boolean;
+  poison?: Poison;
   static: boolean;
   /** When `add-group` brings it into being. Absent if it is there from time 0. */
   addedUs?: number;

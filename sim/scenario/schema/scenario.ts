@@ -109,6 +109,17 @@ const group = field.fields({
     }),
     "Each record that it processes makes one, with the same key, in this topic",
   ),
+  poison: optional(
+    field.fields({
+      key: z.string(),
+      onError: withDefault(
+        z.enum(["crash", "skip"]),
+        "crash",
+        "The process dies, or logs the error and goes on",
+      ),
+    }),
+    "Its code throws on every record with this key",
+  ),
   caughtUp: optional(z.boolean(), "At time 0 it has committed the end of its topics' existing data"),
   static: optional(z.boolean(), "Gives each member a group.instance.id"),
   start: withDefault(field.time, 0),

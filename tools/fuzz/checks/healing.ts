@@ -104,8 +104,12 @@ const hasClientGivenUp = (events: NotableEvent[]): boolean =>
     (event) => event.type === "producer-stopped" || (event.type === "consumer-crashed" && !event.restarts),
   );
 
+/** A consumer crashes on a poison record until its code is changed. */
+const crashesOnPoison = ({ clusters }: Plan): boolean =>
+  clusters.some(({ groups }) => groups.some(({ poison }) => poison?.onError === "crash"));
+
 export const mustHeal = (outcome: Outcome, plan: Plan): boolean =>
-  hasTimeToHeal(outcome, plan) && !needsOperator(outcome, plan);
+  hasTimeToHeal(outcome, plan) && !crashesOnPoison(plan) && !needsOperator(outcome, plan);
 
 /** Names each thing that should have healed by the end of a calm run, and has not. */
 export function* unhealedParts(outcome: Outcome, plan: Plan): Generator<string> {

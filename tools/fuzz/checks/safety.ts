@@ -76,11 +76,11 @@ function* judged(outcome: Outcome, plan: Plan): Generator<Judged> {
     keptEveryRecord &&
     producers.every(({ config }) => config.acks === -1) &&
     !plan.timeline.some((action) => action.do === "seek" || action.do === "reset-offsets");
-  for (const { name, commit, config, client } of canReadEverything ? plan.clusters[0].groups : []) {
+  for (const { name, commit, config, client, poison } of canReadEverything ? plan.clusters[0].groups : []) {
     const storesEarly =
       commit === "auto" && client.rules.storesOffsets === "before-record" && config.storesOnDelivery;
     const isAtLeastOnce =
-      commit !== "before-processing" && !storesEarly && config["auto.offset.reset"] === "earliest";
+      !poison && commit !== "before-processing" && !storesEarly && config["auto.offset.reset"] === "earliest";
     const { processed, skipped } = report.groups[name];
     if (isAtLeastOnce && processed + skipped > 0)
       yield { check: "a group skips nothing", violation: skipped > 0 && `${name} skipped records` };

@@ -1,6 +1,7 @@
 // Findings about consumer groups that skipped or repeated records, or had idle members.
 
 import { groupedBy, highest, sumOf } from "../../../kernel/collections.ts";
+import { safeLine } from "../../../kernel/safe-text.ts";
 import { MS } from "../../../kernel/time.ts";
 import { counted, figure, namedOrCounted, sentences } from "../../../kernel/wording.ts";
 import { crashes } from "../../../protocol/faults.ts";
@@ -49,6 +50,15 @@ interface Reason {
   intended?: boolean;
 }
 
+function whyPoisonSkipped({ name, poison }: GroupPlan, { eventIndex, topology }: ClusterView): Reason | null {
+  if (poison?.onError === "skip")
+    return {
+      text: `It passes over the records that its code throws on, whose key is ${safeLine(poison.key)}.`,
+    };
+  const cause = eventIndex.all("process-exited").find(({ node }) => topology.nodes.get(node)?.group === name);
+  return cause ? { text: "It had committed past a poison record when it crashed on it.", cause } : null;
+}
+
 function whySkipped({ group, tp, firstUs }: PartitionCount, clusterView: ClusterView): Reason | null {
   const { eventIndex } = clusterView;
   const plan = groupPlan(group, clusterView);
@@ -76,6 +86,8 @@ function whySkipped({ group, tp, firstUs }: PartitionCount, clusterView: Cluster
     };
   }
   const cause = resets.at(-1);
+  const poisoned = plan.poison && !cause && whyPoisonSkipped(plan, clusterView);
+  if (poisoned) return poisoned;
   const storesEarly =
     commit === "auto" && client.rules.storesOffsets === "before-record" && config.storesOnDelivery;
   const death = storesEarly && lastCrash(group, firstUs / MS, clusterView);
