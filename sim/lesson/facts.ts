@@ -17,6 +17,7 @@ const byName = <Thing extends { name: string }, Value>(
 
 export function factsAt(replay: Replay, atMs: number, event: NotableEvent | null = null, fromMs = atMs) {
   const frame = replay.frameAt(atMs);
+  const { showsRecords } = replay.info;
   const partitionsOf = (names: readonly string[]) => names.flatMap((name) => frame.partition(name) ?? []);
   const everyPartition = () => partitionsOf(frame.partitions);
   // These are getters, because a live figure asks for only one fact on every frame of the animation.
@@ -34,12 +35,10 @@ export function factsAt(replay: Replay, atMs: number, event: NotableEvent | null
       failed,
     })),
     get partitions() {
-      return byName(everyPartition(), (partition) => partitionFacts(frame, partition));
+      return byName(everyPartition(), (partition) => partitionFacts(frame, partition, showsRecords));
     },
     get topics() {
-      return byName(frame.topics, (topic) =>
-        topicFacts(frame, partitionsOf(topic.partitions), replay.info.showsRecords),
-      );
+      return byName(frame.topics, (topic) => topicFacts(frame, partitionsOf(topic.partitions), showsRecords));
     },
     get groups() {
       return byName(frame.groups, (group) => groupFacts(group, everyPartition()));
@@ -52,7 +51,7 @@ export function factsAt(replay: Replay, atMs: number, event: NotableEvent | null
   return { now, report: replay.report, event, elapsedMs: (event?.atMs ?? atMs) - fromMs };
 }
 
-function partitionFacts(frame: Frame, partition: PartitionFrame) {
+function partitionFacts(frame: Frame, partition: PartitionFrame, showsRecords: boolean) {
   const { name, leader, assigned, isr, highWatermark, endOffset, replicas } = partition;
   const held = replicas.find(({ broker }) => broker === leader) ?? replicas[0];
   const files = frame.files(name, held.broker);
@@ -65,6 +64,11 @@ function partitionFacts(frame: Frame, partition: PartitionFrame) {
     logEndOffset: endOffset,
     segments: files ? files.segments.length + files.omitted : 1,
     ends: Object.fromEntries(replicas.map((replica) => [replica.broker, replica.endOffset])),
+    ...(showsRecords && {
+      get offsets() {
+        return frame.records(name, held.broker, Infinity).map(({ offset }) => offset);
+      },
+    }),
   };
 }
 
@@ -73,6 +77,7 @@ function topicFacts(frame: Frame, partitions: PartitionFrame[], showsRecords: bo
   const records = sumOf(ends, (end) => end);
   return {
     records,
+    partitions: partitions.length,
     partitionsUsed: ends.filter((end) => end > 0).length,
     busiestPercent: Math.round((100 * Math.max(0, ...ends)) / Math.max(1, records)),
     ...(showsRecords && keyFacts(frame, partitions)),
@@ -88,6 +93,7 @@ function keyFacts(frame: Frame, partitions: PartitionFrame[]) {
   }
   return {
     keys: Object.fromEntries([...homes].map(([key, names]) => [key, [...names]])),
+    keyCount: homes.size,
     splitKeys: [...homes.values()].filter((names) => names.size > 1).length,
   };
 }
@@ -118,12 +124,14 @@ export function factAt(facts: Facts, path: string): unknown {
   return value === undefined && error === stuckAt && producerErrors.some((one) => one === error) ? 0 : value;
 }
 
+const OF_SINGLE_RECORDS = ["keys", "keyCount", "splitKeys", "offsets"];
+
 /** Why `factAt` has nothing, or nothing that can be put into words. */
 export function whyNoFact(facts: Facts, path: string): string {
   const { value, stuckAt = "", known = Object.keys(value ?? {}) } = descend(facts, path);
-  const lacksRecords = ["keys", "splitKeys"].includes(stuckAt) && known.includes("partitionsUsed");
+  const lacksRecords = /^now\.(topics|partitions)\./.test(path) && OF_SINGLE_RECORDS.includes(stuckAt);
   const remedy = lacksRecords
-    ? 'This run has too many records to keep each one. Send fewer, or use "report.groups.NAME.outOfOrder", which is known at any rate.'
+    ? 'This run has too many records to keep each one. Send fewer. For order there is also "report.groups.NAME.outOfOrder", which is known at any rate.'
     : suggest(stuckAt, ERROR_PATH.exec(path)?.[1] === stuckAt ? producerErrors : known);
   return `The run has no fact ${quote(path)}. ${remedy}`;
 }

@@ -27,6 +27,7 @@ const PARTS = [
   "producers", "brokers", "groups", "quorum", "heat-map", "wires", "writes", "reads", "messages", "legend",
   "replicas", "role", "isr", "behind", "log", "records", "log-end", "high-watermark", "lost", "status",
   "controller", "sessions", "metadata-log", "acks", "group-state", "generation", "assignment", "lag",
+  "transaction", "open", "aborted", "last-stable-offset", "held", "output", "reassignments", "release",
 ];
 
 const part = z.string().check(
@@ -71,7 +72,7 @@ const expected = z.union([
 export const view = {
   point: parts,
   show: parts,
-  panel: optional(z.enum(["logs", "commits", "keys", "bars", "lag", "znodes", "segments"])),
+  panel: optional(z.enum(["logs", "commits", "offsets", "keys", "bars", "lag", "znodes", "segments"])),
   figures: withDefault(named(z.string()), {}),
 };
 

@@ -22,13 +22,20 @@ export function verifyLesson(text: string, fileName: string): Lesson {
   const lesson = readLesson(text, fileName);
   return placingProblems(text, fileName, () => {
     const problems = new Problems();
+    const parts = new Set<string>();
+    const runOf = (settings: string[]) => {
+      const run = record(lesson, settings);
+      for (const atMs of [0, run.recordedMs]) for (const part of namedPartsAt(run, atMs)) parts.add(part);
+      return run;
+    };
     let replay: Replay | undefined;
     for (const [index, resolvedStep] of resolvedStepsOf(lesson).entries()) {
       const step = lesson.steps[index];
-      if (!replay || step.set) replay = record(lesson, resolvedStep.settings);
+      if (!replay || step.set) replay = runOf(resolvedStep.settings);
       checkStep(step, resolvedStep, replay, problems.within(["steps", index]));
     }
-    if (lesson.challenge) checkChallenge(lesson, lesson.challenge, problems.within(["challenge"]));
+    if (lesson.challenge) checkChallenge(lesson.challenge, runOf, problems.within(["challenge"]));
+    checkHiddenParts(lesson, parts, problems);
     problems.throwIfAny();
     return lesson;
   });
@@ -67,9 +74,9 @@ function checkStep(step: Step, resolvedStep: ResolvedStep, replay: Replay, probl
   }
 }
 
-function checkChallenge(lesson: Lesson, challenge: Challenge, problems: Problems): void {
+function checkChallenge(challenge: Challenge, run: (settings: string[]) => Replay, problems: Problems): void {
   const { controls, goals, hint, why } = challenge;
-  const runOf = (answer: number[]) => record(lesson, answerSettings(challenge, answer));
+  const runOf = (answer: number[]) => run(answerSettings(challenge, answer));
   const solved = runOf(controls.map(({ solution }) => solution));
   const facts = endFacts(solved);
   checkView(challenge, solved, solved.recordedMs, facts, problems);
@@ -99,9 +106,20 @@ function checkView(
   haveFacts(facts, factsNamedIn(view.say), ["say"], problems);
   for (const [label, path] of Object.entries(view.figures))
     haveFacts(facts, [path], ["figures", label], problems);
+  const known = namedPartsAt(replay, atMs);
+  for (const [index, part] of view.point.entries()) {
+    if (part.includes(":") && !known.includes(part))
+      problems.add(
+        ["point", index],
+        `The stage has no ${quote(part)} at this moment. ${suggest(part, known)}`,
+      );
+  }
+}
+
+function namedPartsAt(replay: Replay, atMs: number): string[] {
   const frame = replay.frameAt(atMs);
   const { nodes, brokers, groups, partitions } = frame;
-  const known = [
+  return [
     ...nodes.map(({ name }) => `node:${name}`),
     ...brokers.flatMap(({ rack }) => (rack ? `rack:${rack}` : [])),
     ...groups.map(({ name }) => `group:${name}`),
@@ -110,13 +128,19 @@ function checkView(
       (name) => frame.partition(name)?.assigned.map((broker) => `replica:${name}@${broker}`) ?? [],
     ),
   ];
-  for (const [index, part] of view.point.entries()) {
-    if (part.includes(":") && !known.includes(part))
-      problems.add(
-        ["point", index],
-        `The stage has no ${quote(part)} at this moment. ${suggest(part, known)}`,
-      );
-  }
+}
+
+/** What is hidden or shown holds from then on, so it may be a part of any of the lesson's runs. */
+function checkHiddenParts({ hide, steps, challenge }: Lesson, known: Set<string>, problems: Problems): void {
+  const check = (path: Path, parts: string[] = []) => {
+    for (const [index, part] of parts.entries()) {
+      if (part.includes(":") && !known.has(part))
+        problems.add([...path, index], `No run of this lesson has ${quote(part)}. ${suggest(part, known)}`);
+    }
+  };
+  check(["hide"], hide);
+  for (const [index, { show }] of steps.entries()) check(["steps", index, "show"], show);
+  check(["challenge", "show"], challenge?.show);
 }
 
 function haveFacts(facts: Facts, paths: string[], place: Path, problems: Problems): boolean {

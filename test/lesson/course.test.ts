@@ -12,9 +12,58 @@ import { record } from "../../sim/lesson/verify.ts";
 
 const course = bundledLessons.map(({ name, text }) => ({ name, text, lesson: readLesson(text, name) }));
 
-it("has at least 16 lessons, each with a name of its own", () => {
-  expect(new Set(course.map(({ name }) => name)).size).toBe(course.length);
-  expect(course.length).toBeGreaterThanOrEqual(16);
+/** Links and saved progress name a lesson and the number of a step, and the step after the last is the challenge. */
+const RELEASED_STEPS = {
+  log: 6,
+  keys: 6,
+  "hot-keys": 5,
+  commits: 6,
+  groups: 5,
+  "two-groups": 4,
+  rebalance: 6,
+  assignors: 6,
+  delivery: 5,
+  "slow-consumer": 6,
+  replication: 7,
+  acks: 6,
+  zookeeper: 6,
+  kraft: 6,
+  unclean: 5,
+  retention: 5,
+  batches: 4,
+  "adding-a-broker": 6,
+};
+
+it("gives each lesson a name of its own, and keeps the released ones with their steps", () => {
+  const steps = Object.fromEntries(course.map(({ name, lesson }) => [name, lesson.steps.length]));
+  expect(Object.keys(steps)).toHaveLength(course.length);
+  expect(steps).toMatchObject(RELEASED_STEPS);
+});
+
+it("cannot be passed by the position of the answers", () => {
+  const places = {
+    first: () => 0,
+    second: () => 1,
+    third: (count) => Math.min(2, count - 1),
+    last: (count) => count - 1,
+  };
+  const challenges = course.map(({ lesson }) => lesson.challenge.controls);
+  const habits = Object.values(places).flatMap((inFirst) =>
+    Object.values(places).map((inRest) => [inFirst, inRest]),
+  );
+  for (const [inFirst, inRest] of habits) {
+    const guessed = (controls) =>
+      controls.every(
+        ({ choices, solution }, index) => solution === (index ? inRest : inFirst)(choices.length),
+      );
+    expect(challenges.filter(guessed).length).toBeLessThanOrEqual(challenges.length * 0.4);
+    expect(challenges.slice(0, 10).filter(guessed).length).toBeLessThanOrEqual(4);
+  }
+  const predictions = course.flatMap(({ lesson }) => lesson.steps.flatMap(({ predict }) => predict ?? []));
+  for (const place of Object.values(places)) {
+    const right = predictions.filter(({ choices, answer }) => choices[place(choices.length)] === answer);
+    expect(right.length).toBeLessThanOrEqual(predictions.length * 0.55);
+  }
 });
 
 describe.each(course)("$name", ({ name, text, lesson: { steps, challenge, summary }, lesson }) => {

@@ -13,7 +13,7 @@ export const course: Course = supplied
   : {
       id: "",
       title: "Kafka, from the first record",
-      summary: `${bundledLessons.length} short lessons, about an hour in all. You predict what will happen, watch a simulated cluster do it, and then get the reason. Each ends with a challenge.`,
+      summary: `${bundledLessons.length} short lessons, about an hour and a half in all. You predict what will happen, watch a simulated cluster do it, and then get the reason. Each ends with a challenge.`,
       entries: bundledLessons.map((lesson) => ({ ...lesson, kind: "lesson" })),
     };
 

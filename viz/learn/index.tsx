@@ -12,6 +12,7 @@ import { language, word } from "./words.ts";
 import "./learn.css";
 import "./lesson.css";
 import "./panels.css";
+import "./room.css";
 
 function openPendingLesson(): void {
   const source = pendingLesson.value;

@@ -1,27 +1,40 @@
-import { useEffect } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import type { Lesson, Word } from "../../sim/index.ts";
 import { formatTime } from "../design/format.ts";
 import { Icon, IconButton } from "../design/icon.tsx";
 import { Popover } from "../design/popover.tsx";
+import { useSize } from "../design/use-size.ts";
 import { Stage } from "../stage/stage.tsx";
 import { ChallengeCard } from "./challenge.tsx";
 import { advance, listenForClicker, setPresenting } from "./clicker.ts";
 import { ordinalOf } from "./course.ts";
+import { lessonLayout } from "./lesson-layout.ts";
 import { Links } from "./links.tsx";
 import { fragment, isEmbedded, isPresenting, lessonBeside, showContents } from "./location.ts";
 import { Panels } from "./panels.tsx";
 import type { Player } from "./player.ts";
 import { useStageState } from "./stage-state.ts";
 import { StepCard } from "./step.tsx";
+import { useFittedText } from "./use-fitted-text.ts";
 import { word } from "./words.ts";
 
-/** A lesson gets the wide layout if it has several brokers side by side, and no tall panel under them. */
-const isWide = ({ scenario, steps }: Lesson) =>
-  scenario.brokers !== 1 && steps.every(({ panel = "bars" }) => panel === "bars");
+/** In pixels. Between these, the text and the stage fit a screen only one above the other. */
+const MIDDLING = { from: 700, to: 900 };
+
+/** On a projector, several brokers side by side need the whole width, unless a tall panel needs the height. */
+function isWide({ scenario, steps }: Lesson, isStep: boolean, width: number): boolean {
+  if (width < MIDDLING.to) return width >= MIDDLING.from && (isPresenting.value || isEmbedded.value);
+  const hasTallPanel = steps.some(({ panel = "bars" }) => panel !== "bars");
+  return isPresenting.value && isStep && scenario.brokers !== 1 && !hasTallPanel;
+}
 
 export function LessonView({ player }: { player: Player }) {
   useStageState(player);
   useEffect(() => listenForClicker(player), [player]);
+  const element = useRef<HTMLDivElement>(null);
+  const text = useRef<HTMLDivElement>(null);
+  const { width } = useSize(element);
+  useFittedText(text);
   const { lesson, run, playheadMs } = player;
   const step = player.step.value;
   const view = step ?? lesson.challenge;
@@ -30,14 +43,15 @@ export function LessonView({ player }: { player: Player }) {
   const highlight = phase === "told" || (step && !step.predict) ? view?.point : [];
   return (
     <div
+      ref={element}
       class="lesson"
-      data-wide={step !== undefined && isWide(lesson)}
+      data-wide={isWide(lesson, step !== undefined, width)}
       data-step={player.index.value}
       data-phase={player.playback.value ? phase : run.status.value}
     >
       <section class="script" aria-label={word("lesson")}>
         <Heading player={player} />
-        <div class="script-text" aria-live="polite">
+        <div ref={text} class="script-text" aria-live="polite">
           {step && <StepCard player={player} step={step} />}
           {!step && lesson.challenge && <ChallengeCard player={player} challenge={lesson.challenge} />}
         </div>
@@ -49,6 +63,7 @@ export function LessonView({ player }: { player: Player }) {
           playheadMs={playheadMs}
           parts={{ highlight, hide: player.hidden.value }}
           breakable={false}
+          layoutOf={lessonLayout}
         />
         {view && <Panels player={player} panel={view.panel} figures={view.figures} />}
         <Scrubber player={player} />

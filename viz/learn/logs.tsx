@@ -1,8 +1,14 @@
+import { max } from "d3";
+import { useRef } from "preact/hooks";
 import type { Frame, GroupFrame, PartitionFrame } from "../../sim/index.ts";
+import { useSize } from "../design/use-size.ts";
 import { word } from "./words.ts";
 
-const SLOTS = 12;
+const SLOTS = { least: 3, most: 12 };
 const MOST_PARTITIONS = 4;
+/** In ems. Two logs stand side by side from this width on, since their marks make them tall. */
+const TWO_COLUMNS_FROM = 42;
+const NAME_WIDTH = 5.5;
 
 interface LogsProps {
   frame: Frame;
@@ -13,22 +19,34 @@ interface LogsProps {
 /** The end of each log, record by record, with each group's place in it. */
 export function Logs({ frame, hidden, showsCommits }: LogsProps) {
   const groups = frame.groups.filter(({ name }) => !hidden.includes(`group:${name}`));
-  const partitions = frame.partitions.slice(0, MOST_PARTITIONS);
+  const partitions = frame.partitions
+    .slice(0, MOST_PARTITIONS)
+    .flatMap((name) => frame.partition(name) ?? []);
+  const element = useRef<HTMLDivElement>(null);
+  const { width } = useSize(element);
+  const ems = element.current ? width / Number.parseFloat(getComputedStyle(element.current).fontSize) : 0;
+  const columns = partitions.length % 2 === 0 && ems >= TWO_COLUMNS_FROM ? 2 : 1;
+  const records = partitions.flatMap((partition) => lastRecords(frame, partition, SLOTS.most));
+  const slotWidth = 0.8 + 0.56 * Math.max(2, max(records, ({ key }) => key?.length) ?? 0);
+  const fitting = Math.floor((ems / columns - NAME_WIDTH) / slotWidth) - 1;
+  const slots = Math.max(SLOTS.least, Math.min(SLOTS.most, fitting));
   return (
-    <div class="logs" style={{ "--slots": SLOTS + 1 }}>
-      {partitions
-        .flatMap((name) => frame.partition(name) ?? [])
-        .map((partition) => (
-          <Log
-            key={partition.name}
-            frame={frame}
-            partition={partition}
-            marks={groups.flatMap((group) => marksOf(group, partition, showsCommits))}
-          />
-        ))}
+    <div ref={element} class="logs" style={{ "--slots": slots + 1, "--columns": columns }}>
+      {partitions.map((partition) => (
+        <Log
+          key={partition.name}
+          frame={frame}
+          partition={partition}
+          slots={slots}
+          marks={groups.flatMap((group) => marksOf(group, partition, showsCommits))}
+        />
+      ))}
     </div>
   );
 }
+
+const lastRecords = (frame: Frame, { name, leader, assigned }: PartitionFrame, count: number) =>
+  frame.records(name, leader ?? assigned[0], count);
 
 interface Mark {
   label: string;
@@ -51,18 +69,30 @@ function marksOf(group: GroupFrame, partition: PartitionFrame, showsCommits: boo
   return showsCommits ? [reads, committed] : [reads];
 }
 
-function Log({ frame, partition, marks }: { frame: Frame; partition: PartitionFrame; marks: Mark[] }) {
-  const first = Math.max(0, partition.endOffset - SLOTS);
-  const records = frame.records(partition.name, partition.leader ?? partition.assigned[0], SLOTS);
-  const column = (offset: number) => Math.max(0, Math.min(SLOTS, offset - first)) + 2;
+interface LogProps {
+  frame: Frame;
+  partition: PartitionFrame;
+  slots: number;
+  marks: Mark[];
+}
+
+function Log({ frame, partition, slots, marks }: LogProps) {
+  const first = Math.max(0, partition.endOffset - slots);
+  const records = lastRecords(frame, partition, slots);
+  const column = (offset: number) => Math.max(0, Math.min(slots, offset - first)) + 2;
   return (
     <div class="log-row">
       <b class="clip">{partition.name}</b>
       {records
         .filter(({ offset }) => offset >= first)
-        .map(({ offset, key }) => (
-          <span key={offset} class="log-tile" style={{ gridColumn: column(offset) }}>
-            <b>{offset}</b>
+        .map(({ offset, key, value }) => (
+          <span
+            key={offset}
+            class="log-tile"
+            data-tombstone={value === null}
+            style={{ gridColumn: column(offset) }}
+          >
+            <b>{value === null ? `${offset} †` : offset}</b>
             {key !== null && <span class="clip">{key}</span>}
           </span>
         ))}
@@ -74,7 +104,7 @@ function Log({ frame, partition, marks }: { frame: Frame; partition: PartitionFr
           key={label}
           class="log-mark"
           data-commit={isCommit}
-          data-flipped={column(offset ?? 0) > SLOTS / 2 + 2}
+          data-flipped={column(offset ?? 0) > slots / 2 + 1}
           style={{ gridRow: index + 2, gridColumn: column(offset ?? 0) }}
         >
           {offset === null && isCommit && (

@@ -15,6 +15,7 @@ import {
 import { formatBytes, formatCount } from "../design/format.ts";
 import { Logs } from "./logs.tsx";
 import type { Player } from "./player.ts";
+import { StoredOffsets } from "./stored-offsets.tsx";
 import { language, word } from "./words.ts";
 
 interface PanelsProps {
@@ -51,6 +52,7 @@ export function Panels({ player, panel, figures }: PanelsProps) {
       {(panel === "logs" || panel === "commits") && (
         <Logs frame={frame} hidden={player.hidden.value} showsCommits={panel === "commits"} />
       )}
+      {panel === "offsets" && <StoredOffsets frame={frame} />}
       {panel === "keys" && <KeyHasher frame={frame} />}
       {panel === "lag" && <LagChart replay={replay} atMs={atMs} />}
       {panel === "znodes" && <Znodes replay={replay} atMs={atMs} />}

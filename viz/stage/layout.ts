@@ -14,6 +14,8 @@ export interface Contents {
   extraHeight?: { producers: number; groups: number };
   quorumHeight: number;
   showsRecords: boolean;
+  hidesStatus?: boolean;
+  leastSideWidth?: number;
 }
 
 /** "tall" gives the role a line of its own, "brief" shortens it, and "slim" also drops the figures. */
@@ -40,6 +42,8 @@ export interface Layout {
   members: GroupStyle;
   /** The clients are taller than the stage, which then scrolls. */
   overflows: boolean;
+  /** A broker leaves no room for the partitions that it lacks. */
+  isPacked?: boolean;
 }
 
 const STACK_BELOW = 660;
@@ -48,9 +52,10 @@ const GAP = 6;
 const BROKER_GAP = 12;
 const BROKER_WIDTH = { least: 104, roomy: 186, most: 260 };
 
-/** A broker's heading and status, and the wires under it. */
-const BROKER_CHROME = 34 + 36 + 26;
-const QUORUM_WIDTH = 320;
+/** A broker's heading, and the wires under it. */
+const BROKER_CHROME = 34 + 26;
+const BROKER_STATUS = 36;
+export const QUORUM_WIDTH = 320;
 const RACK_LABEL = 22;
 const CELL_HEIGHT = { full: 68, tall: 74, brief: 52, slim: 34 };
 const RECORD_TILES = 22;
@@ -88,11 +93,15 @@ export function detailLayout(stage: Size, contents: Contents, remScale: number):
   return layout.cell ? layout : arrange(stage, contents, { ...layout, cell: "tall" });
 }
 
-function arrange(stage: Size, contents: Contents, choice: Pick<Layout, "stacked" | "zoom" | "cell">): Layout {
+export function arrange(
+  stage: Size,
+  contents: Contents,
+  choice: Pick<Layout, "stacked" | "zoom" | "cell">,
+): Layout {
   const { stacked, zoom, cell } = choice;
   const width = stage.width / zoom - 2 * PADDING.across;
   const height = stage.height / zoom - 2 * PADDING.down - contents.quorumHeight;
-  const sideWidth = Math.round(Math.min(164, Math.max(128, width * 0.15)));
+  const sideWidth = Math.round(Math.min(164, Math.max(contents.leastSideWidth ?? 128, width * 0.15)));
   const gutter = Math.round(Math.min(44, Math.max(22, width * 0.035)));
   const sides = stacked ? 0 : Math.sign(contents.producers) + Math.sign(contents.groups.length);
   const middle = { width: width - sides * (sideWidth + gutter), height };
@@ -134,12 +143,16 @@ function arrangeClients(contents: Contents, width: number, height: number | null
 /** Whether a broker's card has room for whole phrases. */
 export const isRoomy = (layout: Layout): boolean => layout.brokerWidth >= BROKER_WIDTH.roomy;
 
-function fits(layout: Layout, contents: Contents): boolean {
-  const height =
-    BROKER_CHROME + (contents.racks ? RACK_LABEL : 0) + contents.partitions * (layout.cellHeight + GAP);
+export function brokersFit(layout: Layout, { racks, hidesStatus, partitions }: Contents): boolean {
+  const chrome = BROKER_CHROME + (hidesStatus ? 0 : BROKER_STATUS) + (racks ? RACK_LABEL : 0);
   const least = layout.cell === "full" ? BROKER_WIDTH.roomy : BROKER_WIDTH.least;
-  const squeezesClients = layout.zoom > 1 && (layout.members !== "full" || layout.producers !== "full");
-  const isWideEnough =
-    layout.brokerWidth >= least && (layout.zoom <= 1 || layout.middle.width >= QUORUM_WIDTH);
-  return isWideEnough && height <= layout.middle.height && !squeezesClients;
+  return (
+    layout.brokerWidth >= least && chrome + partitions * (layout.cellHeight + GAP) <= layout.middle.height
+  );
+}
+
+function fits(layout: Layout, contents: Contents): boolean {
+  const isSqueezed =
+    layout.members !== "full" || layout.producers !== "full" || layout.middle.width < QUORUM_WIDTH;
+  return brokersFit(layout, contents) && (layout.zoom <= 1 || !isSqueezed);
 }

@@ -33,7 +33,7 @@ export function Quorum({ scene, quorum }: QuorumProps) {
       <div class="quorum-name">
         <span class="clip">
           <b>{quorum.cluster.replace("/", " ") + QUORUM_NAMES[quorum.mode]}</b>
-          <span class="release" title="The release whose cluster-wide features are on">
+          <span class="release" data-part="release" title="The release whose cluster-wide features are on">
             {quorum.mode === "kraft" ? "metadata" : "protocol"} {quorum.metadataVersion}
           </span>
         </span>
@@ -73,7 +73,7 @@ export function Quorum({ scene, quorum }: QuorumProps) {
 export function ReleaseTag({ node: { release } }: { node: NodeFrame }) {
   if (!release) return null;
   return (
-    <small key={release} class="release" title={`Runs Kafka ${release}`}>
+    <small key={release} class="release" data-part="release" title={`Runs Kafka ${release}`}>
       v{release}
     </small>
   );

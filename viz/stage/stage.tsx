@@ -15,7 +15,7 @@ import { Brokers } from "./brokers.tsx";
 import { extraHeightOf, Group, Producer } from "./clients.tsx";
 import { type Boxes, measureAnchors } from "./geometry.ts";
 import { GroupLine } from "./group-line.tsx";
-import { type Contents, chooseLayout, detailLayout, isRoomy } from "./layout.ts";
+import { type Contents, chooseLayout, detailLayout, isRoomy, type Layout } from "./layout.ts";
 import { detailLegend, LEGENDS, Legend } from "./legend.tsx";
 import { Flights, messageFlights, recordFlights } from "./messages.tsx";
 import { Quorum, quorumHeight } from "./quorum.tsx";
@@ -40,10 +40,27 @@ export interface StageProps {
   parts?: Parts;
   /** Whether a click on a node offers to break it. */
   breakable?: boolean;
+  /** Takes the place of `chooseLayout`. */
+  layoutOf?: LayoutRule;
 }
 
+type LayoutRule = (
+  size: Size,
+  contents: Contents,
+  remScale: number,
+  frame: Frame,
+  hidden: readonly string[],
+) => Layout;
+
 /** Draws the cluster at the playhead, and fills the box that it is given. */
-export function Stage({ run, playheadMs, label = "Cluster", parts = {}, breakable = true }: StageProps) {
+export function Stage({
+  run,
+  playheadMs,
+  label = "Cluster",
+  parts = {},
+  breakable = true,
+  layoutOf = chooseLayout,
+}: StageProps) {
   const scope = useId();
   const element = useRef<HTMLElement>(null);
   const size = useSize(element);
@@ -70,6 +87,7 @@ export function Stage({ run, playheadMs, label = "Cluster", parts = {}, breakabl
           size={size}
           hidden={parts.hide ?? []}
           pick={pick}
+          layoutOf={layoutOf}
         />
       )}
       {frame && picked && (
@@ -89,9 +107,10 @@ interface StageDrawingProps {
   size: Size;
   hidden: readonly string[];
   pick: Scene["pick"];
+  layoutOf: LayoutRule;
 }
 
-function StageDrawing({ run, replay, frame, size: whole, hidden, pick }: StageDrawingProps) {
+function StageDrawing({ run, replay, frame, size: whole, hidden, pick, layoutOf }: StageDrawingProps) {
   const element = useRef<HTMLDivElement>(null);
   const [boxes, setBoxes] = useState<Boxes>(new Map());
   const [opened, setOpened] = useState<string | null>(null);
@@ -112,7 +131,7 @@ function StageDrawing({ run, replay, frame, size: whole, hidden, pick }: StageDr
     [size],
   );
   const tileWidth = useMemo(() => tileWidthOf(replay), [replay]);
-  const overview = chooseLayout(size, contentsOf(frame, frame, hidden, tileWidth), remScale);
+  const overview = layoutOf(size, contentsOf(frame, frame, hidden, tileWidth), remScale, frame, hidden);
   const detail = overview.cell || !opened ? null : frame.partition(opened);
   const shown = detail
     ? {
@@ -171,6 +190,7 @@ function StageDrawing({ run, replay, frame, size: whole, hidden, pick }: StageDr
         class="scene"
         data-stacked={layout.stacked}
         data-overflows={layout.overflows}
+        data-packed={layout.isPacked}
         data-cell={layout.cell}
         data-roomy={isRoomy(layout)}
         style={{

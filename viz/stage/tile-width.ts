@@ -8,7 +8,7 @@ const SAMPLED = 24;
 
 /** Roughly, in pixels: CJK characters and emoji are square. */
 const textWidth = (text: string) =>
-  [...text].reduce((sum, letter) => sum + (letter > "\u2e7f" ? 11 : 6.2), 0);
+  [...text].reduce((sum, letter) => sum + (letter > "\u2e7f" ? 11 : 6.8), 0);
 
 /** How wide a record must be drawn for its key to show. 0 when there are too many to draw one by one. */
 export function tileWidthOf(replay: Replay): number {
