@@ -27,8 +27,13 @@ Exit status: 0 all is well, 1 a promise or an expectation failed, 2 bad input, 3
 
 /** A command that takes a scenario. */
 function scenarioCommand(name: string): Command {
-  return program
-    .command(name)
+  const command = program.command(name);
+  // It is a field of the scenario, so that it reaches every run of a study, and a replay.
+  const setExact = () =>
+    command.setOptionValue("set", [...(command.getOptionValue("set") ?? []), "exact=true"]);
+  return command
+    .option("--exact", "play every request, and skip no steady stretch")
+    .on("option:exact", setExact)
     .option("--seed <N>", "replace the scenario's seed", wholeNumber)
     .option(
       "--set <NAME=VALUE>",

@@ -8,6 +8,8 @@ import { planScenario, type Scenario } from "./scenario/index.ts";
 import { clustersAt } from "./study/clusters-at.ts";
 
 export interface RunOptions {
+  /** Plays every request, and skips no steady stretch. The default is the scenario's own `exact`. */
+  exact?: boolean;
   /** Called as the run goes, with the share of its duration that has passed. */
   onProgress?(fraction: number): void;
 }
@@ -15,13 +17,14 @@ export interface RunOptions {
 const PROGRESS_STEPS = 1000;
 
 /** Runs a scenario and returns its report. Throws a ScenarioError if the scenario is not valid. */
-export function simulate(scenario: Scenario): Report {
-  return run(scenario).report;
+export function simulate(scenario: Scenario, options?: RunOptions): Report {
+  return run(scenario, options).report;
 }
 
 /** As `simulate`, with the notable events, the story and the time series beside the report. */
-export function run(scenario: Scenario, { onProgress }: RunOptions = {}): Outcome {
+export function run(scenario: Scenario, { exact, onProgress }: RunOptions = {}): Outcome {
   const plan = planScenario(scenario);
+  plan.exact = exact ?? plan.exact;
   const simulation = new Simulation(plan);
   for (let step = 1; onProgress && step <= PROGRESS_STEPS; step++) {
     simulation.runUntil(Math.floor((plan.durationUs * step) / PROGRESS_STEPS));
@@ -59,6 +62,7 @@ export { byteSize, clockReading, counted, figure, roughSpan, span } from "./kern
 export * from "./lesson/index.ts";
 export { describeBatches } from "./observe/explain/compression.ts";
 export { describeReassignment } from "./observe/explain/findings/copying.ts";
+export { describeSkipping } from "./observe/explain/skipping.ts";
 export type { StoryLine } from "./observe/explain/story.ts";
 export { type MetricSeries, rounded } from "./observe/metrics/sampler.ts";
 export { ENGINE_VERSION, type Outcome } from "./observe/outcome.ts";

@@ -4,6 +4,7 @@ import {
   counted,
   describeBatches,
   describeReassignment,
+  describeSkipping,
   figure,
   type Outcome,
   type Report,
@@ -35,7 +36,11 @@ function layOut({ report, story }: Outcome, name: string, room: Room): string[] 
     verdictLines(report, room),
     storyLines(story, room),
     figureLines(report, room),
-    [...expectationLines(report, room.expectations), ...caveatLines(report, room.assumed)],
+    [
+      ...expectationLines(report, room.expectations),
+      ...skippedLines(report, room),
+      ...caveatLines(report, room.assumed),
+    ],
   ]);
 }
 
@@ -184,6 +189,13 @@ function figureLines({ records, producers, groups, mirrors, reassignments }: Rep
     ...few("Mirror", mirrorLines),
     ...few("Move", reassignments.map(describeReassignment)),
   ];
+}
+
+function skippedLines({ skippedAhead }: Report, room: Room): string[] {
+  if (skippedAhead.length === 0) return [];
+  const times = skippedAhead.map(({ fromMs, toMs }) => `${span(fromMs)} to ${span(toMs)}`);
+  const which = room.details > 0 || times.length <= 2 ? ` (${times.join(", ")})` : "";
+  return labelled("Skipped", `${describeSkipping(skippedAhead, which)} --exact plays every request.`, "dim");
 }
 
 export function caveatLines(

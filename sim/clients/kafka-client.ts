@@ -65,7 +65,7 @@ export class KafkaClient {
     private readonly config: ProducerConfig | ConsumerConfig,
     defaultClientId: string,
     private readonly bootstrap: readonly number[],
-    private readonly topics: readonly string[],
+    readonly topics: readonly string[],
     private readonly listener: ClientListener,
   ) {
     this.knownBrokers = bootstrap;

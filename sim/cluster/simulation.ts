@@ -8,6 +8,7 @@ import { kraftPlane } from "./nodes/kraft-plane.ts";
 import { MirrorNodes } from "./nodes/mirror-nodes.ts";
 import { Nodes } from "./nodes/nodes.ts";
 import { zooKeeperPlane } from "./nodes/zookeeper-plane.ts";
+import { SkipAhead } from "./skip-ahead/skip-ahead.ts";
 import { Timeline } from "./timeline/timeline.ts";
 import { judged } from "./verdict.ts";
 
@@ -17,6 +18,7 @@ export type Listener = Parameters<Observer["subscribe"]>[0];
 export class Simulation {
   readonly world: World;
   readonly observer: Observer;
+  readonly skipAhead: SkipAhead;
   private readonly clusters: KafkaCluster[];
   private readonly timeline: Timeline;
 
@@ -31,6 +33,14 @@ export class Simulation {
     this.observer = new Observer(plan, this.world.clock);
     if (listener) this.observer.subscribe(listener);
     const nodes = new Nodes(this.world, this.observer);
+    // Skipping looks ahead at the timeline, so that must be complete.
+    const exact = plan.exact || mostActions > plan.timeline.length;
+    this.skipAhead = new SkipAhead(
+      { ...plan, exact },
+      nodes,
+      this.observer,
+      () => this.unfinishedRestarts().length > 0,
+    );
     this.clusters = plan.clusters.map((cluster) => {
       const plane = cluster.quorum.mode === "zookeeper" ? zooKeeperPlane : kraftPlane;
       return new KafkaCluster(cluster, plan, nodes, this.observer, plane);
@@ -47,11 +57,13 @@ export class Simulation {
 
   /** As `runUntil`, and past the plan's duration too. */
   runOn(endUs: number): void {
-    const { observer } = this;
+    const { observer, skipAhead } = this;
     const { clock } = this.world;
-    while (observer.nextSampleUs <= endUs) {
-      clock.runUntil(observer.nextSampleUs);
-      observer.sample();
+    const nextStopUs = () => Math.min(observer.nextSampleUs, skipAhead.lookUs);
+    for (let stopUs = nextStopUs(); stopUs <= endUs; stopUs = nextStopUs()) {
+      clock.runUntil(stopUs);
+      if (stopUs === skipAhead.lookUs) skipAhead.look();
+      if (stopUs === observer.nextSampleUs) observer.sample();
       stopIfOutOfMemory(clock.now);
     }
     if (endUs > clock.now) clock.runUntil(endUs);
@@ -87,7 +99,9 @@ export class Simulation {
     this.timeline.skipTheRest(this.plan.timeline);
     for (const { producers } of this.clusters)
       for (const producer of producers.values()) producer.stopOffering();
-    return judged(this.plan, this.observer.finish(this.timeline.unfinishedRestarts()));
+    const outcome = this.observer.finish(this.timeline.unfinishedRestarts());
+    outcome.report.skippedAhead = this.skipAhead.skipped;
+    return judged(this.plan, outcome);
   }
 
   private startMirrors(): void {

@@ -12,6 +12,7 @@ import { claimOf, type Doubt, writersIn } from "./doubts/doubt.ts";
 import { ignoredDoubts } from "./doubts/ignored.ts";
 import { noEvidenceDoubts } from "./doubts/no-evidence.ts";
 import { orderDoubts } from "./doubts/order.ts";
+import { skippedAheadDoubts } from "./doubts/skipped-ahead.ts";
 import { unfinishedDoubts } from "./doubts/unfinished.ts";
 
 /** A `*` that matches more names than this is reported by its first failures, or in one line if it holds. */
@@ -54,6 +55,7 @@ function doubtsOn(
     ...unfinishedDoubts(unfinished, writers, isForeseen),
     ...noEvidenceDoubts(report, claims),
     ...ignoredDoubts(plan, writers),
+    ...skippedAheadDoubts(report),
     ...orderDoubts(plan, report, writers, unfinished),
   ];
 }

@@ -25,6 +25,11 @@ export class Clock {
   now = 0;
   /** How many times a timer has been set. */
   sequence = 0;
+  /**
+   * The run is skipping a steady stretch. Records then travel in a few large batches, whose size costs no time and is
+   * held to no limit. See docs/skipping.md.
+   */
+  isSkippingAhead = false;
   readonly heap = new TimerHeap<Timer>();
   private readonly owner = new TimerOwner();
   private instantWatchers: Set<() => void> | null = null;

@@ -1,7 +1,6 @@
 import { LARGE_ZERO } from "../kernel/counter.ts";
 import type { Random } from "../kernel/random.ts";
 import { firstIndex } from "../kernel/search.ts";
-import { MS } from "../kernel/time.ts";
 import { fileOffset, type LogView, offsetForTime } from "../protocol/facts/data.ts";
 import type { EpochEnd } from "../protocol/messages/data.ts";
 import { NO_EPOCH, type RecordBatch, sizeOf } from "../protocol/records.ts";
@@ -75,10 +74,10 @@ export class Log implements LogView {
   /** Returns the time at which the write is done. It includes a sync once `flush.messages` records are unsynced. */
   append(batch: RecordBatch, config: TopicConfig): number {
     const file = this.file ?? this.createFile();
-    const timestampUs = this.owner.rules.recordTimestamps
-      ? batch.lastTimestampUs
-      : this.directory.disk.clock.now;
-    this.segmentFor(batch, timestampUs, config).add(batch.bytes, timestampUs);
+    const { clock } = this.directory.disk;
+    const timestampUs = this.owner.rules.recordTimestamps ? batch.lastTimestampUs : clock.now;
+    if (clock.isSkippingAhead && batch.stream !== null) this.spreadOverSegments(batch, config);
+    else this.segmentFor(batch, timestampUs, config).add(batch.bytes, timestampUs);
     this.batches.push(batch);
     this.endOffset = batch.endOffset;
     if (batch.leaderEpoch !== this.lastEpoch) this.beginEpoch(batch);
@@ -251,16 +250,27 @@ export class Log implements LogView {
 
   private segmentFor(batch: RecordBatch, timestampUs: number, config: TopicConfig): Segment {
     const active = this.segments[this.segments.length - 1];
-    if (active.bytes === 0) return active;
-    // A compacted topic also rolls in time for its records to be cleaned within the maximum lag.
-    const maxAgeMs = Math.min(
-      config["segment.ms"] - active.jitter * config["segment.jitter.ms"],
-      config["cleanup.policy"].includes("compact") ? config["max.compaction.lag.ms"] : Infinity,
-    );
-    const isDone =
-      active.bytes + batch.bytes > config["segment.bytes"] ||
-      timestampUs - active.firstTimestampUs > maxAgeMs * MS;
-    return isDone ? this.roll(batch.baseOffset) : active;
+    return active.takes(batch.bytes, timestampUs, config) ? active : this.roll(batch.baseOffset);
+  }
+
+  /** A batch that stands for many fills the active segment as they would have, and goes on in the next. */
+  private spreadOverSegments(batch: RecordBatch, config: TopicConfig): void {
+    const { baseOffset, count, bytes } = batch;
+    const bytesBefore = (record: number) => Math.round((bytes * record) / count);
+    for (let from = 0; from < count; ) {
+      const active = this.segments[this.segments.length - 1];
+      const bytesTo = (end: number) => bytesBefore(end) - bytesBefore(from);
+      const overflows = (end: number) => !active.takes(bytesTo(end), batch.timestampUs(end - 1), config);
+      let end = count;
+      // An empty segment takes anything, so it is given one record to begin with.
+      if (active.bytes === 0) end = from + 1;
+      else if (overflows(count))
+        end = from + firstIndex(count - from, (index) => overflows(from + index + 1));
+      if (end > from) active.add(bytesTo(end), batch.timestampUs(end - 1));
+      else this.roll(baseOffset + from);
+      this.endOffset = baseOffset + end;
+      from = end;
+    }
   }
 
   /** The old segment is synced in the background. */

@@ -1,5 +1,7 @@
+import { MS } from "../kernel/time.ts";
 import type { SegmentView } from "../protocol/facts/data.ts";
 import type { RecordBatch } from "../protocol/records.ts";
+import type { TopicConfig } from "../protocol/settings/index.ts";
 
 /**
  * One file of a log. It ends where the next begins. The closed segments that a log has at time 0 are one object,
@@ -17,6 +19,19 @@ export class Segment implements SegmentView {
     /** The share of `segment.jitter.ms` by which this segment rolls early, from 0 to 1. */
     readonly jitter: number,
   ) {}
+
+  /** False if the log must roll first. */
+  takes(bytes: number, timestampUs: number, config: TopicConfig): boolean {
+    if (this.bytes === 0) return true;
+    // A compacted topic also rolls in time for its records to be cleaned within the maximum lag.
+    const maxAgeMs = Math.min(
+      config["segment.ms"] - this.jitter * config["segment.jitter.ms"],
+      config["cleanup.policy"].includes("compact") ? config["max.compaction.lag.ms"] : Infinity,
+    );
+    return (
+      this.bytes + bytes <= config["segment.bytes"] && timestampUs - this.firstTimestampUs <= maxAgeMs * MS
+    );
+  }
 
   add(bytes: number, timestampUs: number): void {
     if (this.bytes === 0) this.firstTimestampUs = this.maxTimestampUs = timestampUs;

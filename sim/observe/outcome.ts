@@ -95,6 +95,7 @@ export function outcomeOf(clusterView: ClusterView, settled: AuditResults): Unju
     // The clock's sequence counts every timer set, and so every message sent.
     digest: digestOf([clock.now, clock.sequence, { ...measured, partitions: ends }], eventIndex.events),
     simulatedMs: clock.now / MS,
+    skippedAhead: [],
     settled: unsettled === null,
     verdict: verdictOf(records.totals, findings, unsettled),
     ...measured,

@@ -149,7 +149,9 @@ export class RecordBatch {
   /** `bytes` differs from the batch's own if the leader has changed its codec. */
   appendedAt(baseOffset: number, leaderEpoch: number, bytes = this.bytes): RecordBatch {
     const { count, firstTimestampUs, lastTimestampUs } = this;
-    return this.derive(0, count, bytes, firstTimestampUs, lastTimestampUs, baseOffset, leaderEpoch);
+    const stored = this.derive(0, count, bytes, firstTimestampUs, lastTimestampUs, baseOffset, leaderEpoch);
+    stored.merged = this.merged;
+    return stored;
   }
 
   /** The part of a stored batch from one offset up to another. */

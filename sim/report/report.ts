@@ -11,6 +11,8 @@ export interface Report {
   /** A fingerprint of the whole run. */
   digest: string;
   simulatedMs: number;
+  /** The steady stretches that were not played request by request. */
+  skippedAhead: SkippedStretch[];
   /** False if the run ended in the middle of a rolling restart, a failover, a stall or a rebalance. */
   settled: boolean;
   verdict: Verdict;
@@ -87,6 +89,11 @@ export interface OutputCounts {
   repeated: number;
   /** The inputs that the group has left behind, and that have no output and will get none. */
   missing: number;
+}
+
+export interface SkippedStretch {
+  fromMs: number;
+  toMs: number;
 }
 
 export interface Percentiles {

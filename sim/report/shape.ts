@@ -153,6 +153,7 @@ export const reportShape = {
   seed: "number",
   digest: "text",
   simulatedMs: "number",
+  skippedAhead: "list",
   settled: "true or false",
   verdict: { severity: "text", text: "text" },
   records,

@@ -38,6 +38,7 @@ export function captureCloseUp(plan: Plan, atMs: number): CloseUp {
   const { clock } = simulation.world;
   const tap = captureMessagesOf(simulation);
   const atUs = Math.min(atMs * MS, plan.durationUs);
+  simulation.skipAhead.playExactlyAround(atUs);
   approach(simulation, tap, atUs);
 
   const fromMs = clock.now / MS;
@@ -46,7 +47,8 @@ export function captureCloseUp(plan: Plan, atMs: number): CloseUp {
   gauges.sample(fromMs);
   replayWriter.sampleAtEvents();
   const hasRoom = () => messages.length < MESSAGES && gauges.sampleWriter.bytes < SAMPLE_BUDGET_BYTES;
-  while (clock.now < plan.durationUs && (clock.now <= atUs || hasRoom())) {
+  const endUs = () => Math.min(plan.durationUs, simulation.skipAhead.agreesUntilUs);
+  while (clock.now < endUs() && (clock.now <= atUs || hasRoom())) {
     const stepUs = Math.max(1, Math.ceil(gauges.sampleWriter.width * STEP_US_PER_COLUMN));
     gauges.sample(stepOnce(simulation, stepUs) / MS);
   }

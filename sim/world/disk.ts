@@ -53,6 +53,7 @@ export class Disk {
   /** Into the page cache: no wait, unless the device has fallen far behind. */
   write(bytes: number): number {
     this.writtenBytes += bytes;
+    if (this.clock.isSkippingAhead) return this.clock.now;
     this.backlogUntilUs = Math.max(this.backlogUntilUs, this.clock.now) + bytes * this.usPerByte;
     const doneUs = this.backlogUntilUs - this.cacheBytes * DIRTY_RATIO * this.usPerByte;
     if (doneUs > this.clock.now) this.heldWrites++;

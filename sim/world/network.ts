@@ -83,6 +83,10 @@ export class Network<Host extends NetworkHost> {
     return link;
   }
 
+  get hasCuts(): boolean {
+    return this.cuts.size > 0;
+  }
+
   addCut(cut: Cut): void {
     this.cuts.add(cut);
     this.refreshCut(cut);

@@ -120,6 +120,11 @@ export class Socket<Out = unknown> implements PipeEnd {
     return this.remote.name;
   }
 
+  /** Something that it sent was lost, and may yet arrive. A host without power will take nothing. */
+  get isStalled(): boolean {
+    return this.state !== "closed" && this.outbound.stalled && this.remote.powered;
+  }
+
   get hasUnread(): boolean {
     return this.inbox !== null;
   }

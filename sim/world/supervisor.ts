@@ -29,8 +29,9 @@ const STARTUP_SPREAD = 0.1;
 /** Starts, stops and restarts the one program of a host. */
 export class Supervisor {
   state: ProcessState = "stopped";
+  /** Null until its process has started up. */
+  program: Program | null = null;
   private latestProcess: Process | null = null;
-  private program: Program | null = null;
   private incarnation = 0;
   private pauses = 0;
   private stopping = false;

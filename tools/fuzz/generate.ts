@@ -21,6 +21,7 @@ import {
   topicCombinations,
 } from "./settings.ts";
 import { has, without } from "./shrink.ts";
+import { longDraft } from "./skipping/draft.ts";
 import { randomTimeline, themes } from "./timeline.ts";
 import { exactlyOnceDraft, withTransactions } from "./transactions.ts";
 import { withWorkloads } from "./workloads.ts";
@@ -333,7 +334,7 @@ function legalised(scenario: Scenario): Drawn | null {
   }
 }
 
-const drafts = { any: draft, "exactly-once": exactlyOnceDraft };
+const drafts = { any: draft, "exactly-once": exactlyOnceDraft, skipping: longDraft };
 export type Family = keyof typeof drafts;
 export const families = Object.keys(drafts) as Family[];
 

@@ -18,6 +18,8 @@ import { exactlyOnceViolations, metKafkasOwnFault, unfinishedTransactions } from
 import { mustHeal, unhealedParts } from "./checks/healing.ts";
 import { safetyChecksReached, safetyViolations } from "./checks/safety.ts";
 import { CALM } from "./generate.ts";
+import { LONG } from "./skipping/draft.ts";
+import { compareWithExact } from "./skipping/trial.ts";
 import { EXACTLY_ONCE } from "./transactions.ts";
 
 /** A run is ended early once it has set this many timers. Settings such as a fetch wait of 0 make a cluster very busy. */
@@ -129,9 +131,21 @@ function judge(plan: Plan, mayEndEarly: boolean): Trial {
   return passed;
 }
 
+function skippingTrial(scenario: Scenario): Trial {
+  const { simulatedMs, skippedShare, exactRuns, problems } = compareWithExact(scenario);
+  if (problems.length > 0) return failed(problems.join("\n"), problems[0]);
+  const reached = [
+    ...(skippedShare > 0 ? ["as if exact"] : []),
+    ...(exactRuns > 1 ? ["within the seeds' spread"] : []),
+  ];
+  return { ending: "passed", simulatedMs, reached };
+}
+
 export function trialOf(scenario: Scenario, planned?: Plan): Trial {
   try {
-    const plan = planned ?? planScenario(scenario);
+    if (scenario.title === LONG) return skippingTrial(scenario);
+    // Every other check is about single requests.
+    const plan = { ...(planned ?? planScenario(scenario)), exact: true };
     return judge(plan, heals(plan) && plan.seed % PLAYED_OUT_ONE_IN !== 0);
   } catch (error) {
     // A quorum that loses its metadata to wiped disks is refused in mid-run.

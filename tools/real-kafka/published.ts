@@ -35,7 +35,7 @@ function table(rows: Row[], unit: string, isClose: (ratio: number) => boolean): 
   const figure = (value: number) => value.toLocaleString("en", { maximumFractionDigits: value < 10 ? 2 : 0 });
   const lines = rows.map(([name, published, measure]) => {
     const simulated = measure(
-      simulate(JSON.parse(readFileSync(`scenarios/benchmarks/${name}.json`, "utf8"))),
+      simulate(JSON.parse(readFileSync(`scenarios/benchmarks/${name}.json`, "utf8")), { exact: true }),
     );
     const ratio = simulated / published;
     return `| \`${name}\` | ${figure(published)} | ${figure(simulated)} | ${ratio.toFixed(2)} | ${isClose(ratio) ? "yes" : "**no**"} |`;

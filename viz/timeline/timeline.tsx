@@ -15,6 +15,7 @@ import { px, type TimeScale } from "./lane.tsx";
 import { outagesOf, partitionLanes, troubleOf } from "./lanes-of.ts";
 import { panBy, timeWindow, zoomBy } from "./playback.ts";
 import { linearScale } from "./scale.ts";
+import { SkippedLane } from "./skipped-lane.tsx";
 import { PartitionRow, SummaryRow } from "./state-lanes.tsx";
 import "./timeline.css";
 import "./lanes.css";
@@ -124,6 +125,7 @@ function Lanes({ run, replay, peer, x, playheadMs }: LanesProps) {
     };
   }, [replay]);
 
+  const skipped = replay.report?.skippedAhead ?? [];
   const isLarge = partitions.length > ALL_SHOWN_UP_TO;
   const picked = new Set<PartitionLane>(worstFirst.slice(0, expanded ? MOST_EXPANDED : WORST_SHOWN));
   const shown = partitions.filter(
@@ -135,6 +137,7 @@ function Lanes({ run, replay, peer, x, playheadMs }: LanesProps) {
   return (
     <>
       <FaultLane run={run} faults={faults} x={x} />
+      {skipped.length > 0 && <SkippedLane stretches={skipped} x={x} />}
       {isLarge && (
         <SummaryRow
           lanes={partitions}

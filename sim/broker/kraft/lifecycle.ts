@@ -10,7 +10,7 @@ import type { QuorumSetup } from "../../raft/replica.ts";
 import { Backoff } from "../../rpc/backoff.ts";
 import { handoverWork } from "../../rpc/service-times.ts";
 import type { Program } from "../../world/supervisor.ts";
-import type { BrokerSetup } from "../broker.ts";
+import type { Broker, BrokerSetup } from "../broker.ts";
 import type { ControllerChannel } from "../controller-channel.ts";
 import { KRaftLink, type LocalVoter } from "./link.ts";
 
@@ -78,6 +78,10 @@ export class KRaftBroker implements Program {
     this.link.publisher.start(setup.hosted);
     this.serve();
     this.heartbeatTimer.after(this.link.replica.random.below(config["broker.heartbeat.interval.ms"] * MS));
+  }
+
+  get broker(): Broker {
+    return this.link.broker;
   }
 
   shutDown(): void {

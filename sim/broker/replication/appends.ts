@@ -188,9 +188,10 @@ export class Appends {
       recordBatches || sentAs !== "none" ? batch.bytes : batch.bytes / batch.count,
       recordBatches || storedAs !== "none" ? bytes : bytes / batch.count,
     );
-    if (largestBytes > config["max.message.bytes"]) return "MESSAGE_TOO_LARGE";
+    // A merged batch stands for many, each of which is within the limits.
+    if (largestBytes > config["max.message.bytes"] && !batch.merged) return "MESSAGE_TOO_LARGE";
     if (partition.isCompacted && batch.stream?.key(batch.first) === null) return "INVALID_RECORD";
-    if (bytes > config["segment.bytes"]) return "RECORD_LIST_TOO_LARGE";
+    if (bytes > config["segment.bytes"] && !batch.merged) return "RECORD_LIST_TOO_LARGE";
 
     const { producers } = partition;
     let stored = batch.producerId === NO_PRODUCER_ID ? "NONE" : producers.check(batch);

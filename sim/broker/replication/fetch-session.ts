@@ -68,11 +68,12 @@ export class FetchSession implements DelayedFetch, OwningSession {
   /** The time at which the disk reads for the present response finish. */
   private readUs = 0;
   private responseBytes = 0;
+  private unlimited: FetchParams | null = null;
 
   constructor(
     readonly replicas: ReplicaManager,
     private readonly caller: Caller<FetchResponse>,
-    readonly params: FetchParams,
+    private readonly asked: FetchParams,
     private readonly quota: ClientQuota | null,
     private readonly isLarge: () => boolean,
   ) {
@@ -80,6 +81,14 @@ export class FetchSession implements DelayedFetch, OwningSession {
     this.takesLargeRecords = caller.header.apiVersion >= FIRST_VERSION.Fetch.fetchReturnsLargeRecords;
     this.process = replicas.broker.context.process;
     this.maxWait = this.process.timer(() => this.complete());
+  }
+
+  /** While the run skips ahead, a fetch takes all that there is, at once. */
+  get params(): FetchParams {
+    if (!this.process.clock.isSkippingAhead) return this.asked;
+    const minBytes = Math.min(1, this.asked.minBytes);
+    this.unlimited ??= { ...this.asked, minBytes, maxBytes: Infinity, partitionMaxBytes: Infinity };
+    return this.unlimited;
   }
 
   fetch(request: FetchRequest): void {
@@ -216,7 +225,10 @@ export class FetchSession implements DelayedFetch, OwningSession {
     if (served < kept && recordBytes + this.params.partitionMaxBytes > maxBytes) rotate(active, served);
     if (this.params.replicaId < 0) this.caller.recordBytes.consume += recordBytes;
     else this.caller.recordBytes.replicate += recordBytes;
-    this.responseBytes = responseBytes(partitions.length, recordBytes);
+    this.responseBytes = responseBytes(
+      partitions.length,
+      this.process.clock.isSkippingAhead ? 0 : recordBytes,
+    );
     return { partitions };
   }
 

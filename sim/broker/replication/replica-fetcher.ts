@@ -199,7 +199,7 @@ export class ReplicaFetcher {
       process.timer(() => this.resume()).at(writtenUs);
       return;
     }
-    process.sendDelayUs = handlerCostUs(process.machine, bytes);
+    process.sendDelayUs = handlerCostUs(process.machine, process.clock.isSkippingAhead ? 0 : bytes);
     this.resume();
     process.sendDelayUs = 0;
   }

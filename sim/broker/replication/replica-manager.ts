@@ -194,7 +194,7 @@ export class ReplicaManager implements PartitionHost, FetcherHost {
     if (wasLeader) this.notifyRoleListeners(partition.tp, null);
   }
 
-  private configOf(topic: string): TopicConfig {
+  configOf(topic: string): TopicConfig {
     let config = this.topicConfigs.get(topic);
     if (!config) {
       config = topicConfigOf(this.broker.config, this.broker.metadata.topics.get(topic)?.config ?? {});

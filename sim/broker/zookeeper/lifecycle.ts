@@ -48,7 +48,7 @@ export interface ZooKeeperBrokerSetup extends BrokerSetup {
 export class ZooKeeperBroker implements Program, SessionListener {
   private readonly zooKeeper: ZooKeeperClient;
   private readonly link: ZooKeeperLink;
-  private readonly broker: Broker;
+  readonly broker: Broker;
   private readonly candidate: Candidate;
   private readonly connectTimeout: Timer;
   private phase: BrokerPhase = "connecting";

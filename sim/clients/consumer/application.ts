@@ -39,7 +39,7 @@ export interface ApplicationInputs {
 
 /** The usual loop: poll, process record by record, and commit in the group's style. It logs a failed commit and goes on. */
 export class ConsumerApplication implements Program, ConsumerListener {
-  private readonly consumer: Consumer;
+  readonly consumer: Consumer;
   private readonly processor: RecordProcessor;
   /** Null unless the application writes to a topic. */
   private readonly output: PipelineOutput | null;
@@ -89,6 +89,11 @@ export class ConsumerApplication implements Program, ConsumerListener {
     );
     this.consumer.exposeToObserver(this.processor);
     this.poll();
+  }
+
+  /** As the plan or the timeline has set it. */
+  get processingTimeUs(): number {
+    return this.inputs.processingTimeUs();
   }
 
   /** The application finishes the records of its last poll before it stops. */
@@ -210,7 +215,7 @@ export class ConsumerApplication implements Program, ConsumerListener {
 
   private recordsPerPoll(): number {
     const { style, setup } = this;
-    const usPerRecord = this.inputs.processingTimeUs();
+    const usPerRecord = this.context.process.clock.isSkippingAhead ? 0 : this.processingTimeUs;
     const { commitsByHand } = this;
     // A pipeline's send() can block, so its polls take time even if its processing does not.
     if (usPerRecord === 0 && !commitsByHand && this.output === null) return Number.POSITIVE_INFINITY;

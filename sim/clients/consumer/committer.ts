@@ -21,6 +21,11 @@ interface SyncCommit {
 export class Committer {
   /** When the next automatic commit falls due. */
   dueUs = NEVER;
+  /** The automatic commits so far, and how long they waited for a poll in all. */
+  autoCommits = 0;
+  lateUs = 0;
+  /** While the run skips ahead no commit waits, so each interval is longer by the usual wait. */
+  estimatedLateUs = 0;
   private sync: SyncCommit | null = null;
   private lastError: ErrorCode = "NONE";
   private readonly createdUs: number;
@@ -40,10 +45,15 @@ export class Committer {
     this.deadline = process.timer(() => this.finish("REQUEST_TIMED_OUT"));
   }
 
+  /** Java commits in its next poll, and librdkafka from a thread of its own. */
+  get waitsForPoll(): boolean {
+    return this.dueUs !== NEVER && this.member.context.rules.storesOffsets === "after-poll";
+  }
+
   restartInterval(): void {
     const { context, setup } = this.member;
     // An interval of 0 commits on every poll. It counts as 1 ms, because a real poll takes time.
-    const intervalUs = Math.max(1, setup.config["auto.commit.interval.ms"]) * MS;
+    const intervalUs = Math.max(1, setup.config["auto.commit.interval.ms"]) * MS + this.estimatedLateUs;
     // librdkafka's timer runs from the client's creation, whatever its group does.
     const keepsPhase = context.rules.storesOffsets === "before-record";
     this.scheduleAuto(intervalUs - (keepsPhase ? (context.process.now - this.createdUs) % intervalUs : 0));
@@ -51,6 +61,8 @@ export class Committer {
 
   /** This runs before the poll collects records, so it commits only what earlier polls returned. */
   commitAuto(): void {
+    this.autoCommits++;
+    this.lateUs += this.member.context.process.now - this.dueUs;
     this.restartInterval();
     this.send(this.consumed(), (error) => {
       this.reportFailure(error);
@@ -66,10 +78,9 @@ export class Committer {
     this.attempt();
   }
 
-  /** Java commits in its next poll, and librdkafka from a thread of its own. */
   private autoCommitFellDue(): void {
     const { member } = this;
-    if (member.context.rules.storesOffsets === "after-poll") member.wake();
+    if (this.waitsForPoll) member.wake();
     else if (this.membership.canAutoCommit) this.commitAuto();
     else this.scheduleAuto(retryDelayUs(member.setup.config));
   }

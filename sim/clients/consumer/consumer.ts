@@ -52,7 +52,7 @@ export class Consumer implements Member {
   private readonly fetcher: Fetcher;
   private readonly offsetFetcher: OffsetFetcher;
   private readonly membership: Membership;
-  private readonly committer: Committer;
+  readonly committer: Committer;
 
   constructor(
     readonly context: ClientContext,

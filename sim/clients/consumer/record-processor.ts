@@ -50,7 +50,7 @@ export class RecordProcessor implements WorkView {
   start(): void {
     const { batches, context } = this;
     const { now } = context.process;
-    this.usPerRecord = this.inputs.processingTimeUs();
+    this.usPerRecord = context.process.clock.isSkippingAhead ? 0 : this.inputs.processingTimeUs();
     this.begunUs = now;
     this.watchedFromUs = now;
     if (this.usPerRecord === 0) {

@@ -5,6 +5,7 @@ import type { ProducerConfig } from "../../protocol/settings/index.ts";
 import type { BulkPartitioner } from "./bulk-partitioner.ts";
 import type { PartitionerFactory } from "./partitioner-factory.ts";
 import type { RecordAccumulator } from "./record-accumulator.ts";
+import { StickyPartitioner } from "./sticky-partitioner.ts";
 import type { RecordSource } from "./workload.ts";
 
 export interface SourceProgress {
@@ -12,6 +13,8 @@ export interface SourceProgress {
   /** The index of the source's first record that `send()` has not finished with. */
   next: number;
   partitioner: BulkPartitioner | null;
+  /** It stands in for a sticky partitioner while the run skips ahead. */
+  even?: BulkPartitioner;
 }
 
 interface BlockedSend {
@@ -47,6 +50,15 @@ export class ProducerApplication {
     this.tooLarge = accumulator.format.sizeBound > limit || accumulator.freeBatches === 0;
   }
 
+  /** When its next record is due, or NEVER. */
+  get nextDueUs(): number {
+    return this.sources.reduce((first, { source, next }) => Math.min(first, source.timeOf(next)), NEVER);
+  }
+
+  get isSticky(): boolean {
+    return this.sources.some(({ partitioner }) => partitioner instanceof StickyPartitioner);
+  }
+
   /** Starts to send the source's records, from the present time on. */
   add(source: RecordSource): void {
     const next = source.dueBy(this.context.process.now - 1);
@@ -58,12 +70,14 @@ export class ProducerApplication {
 
   metadataUpdated(): void {
     this.isMetadataForgotten = false;
-    for (const progress of this.sources)
+    for (const progress of this.sources) {
+      progress.even = undefined;
       progress.partitioner = this.partitioners.partitionerFor(
         progress.source,
         progress.next,
         progress.partitioner,
       );
+    }
   }
 
   /** Records that were due before now still had the old metadata. */
@@ -81,6 +95,7 @@ export class ProducerApplication {
 
   catchUp(nowUs: number): void {
     this.caughtUpUs = nowUs;
+    if (this.accumulator.bulkBytes !== null) return;
     do {
       if (this.block !== null && !this.unblock(this.block, nowUs)) return;
       for (let index = 0; index < this.sources.length && this.block === null; index++) {
@@ -90,8 +105,22 @@ export class ProducerApplication {
     } while (this.block !== null);
   }
 
+  /** While the run skips ahead, only this takes records. They need no memory, so nothing blocks. */
+  catchUpInBulk(dueByUs: number): void {
+    for (const progress of this.sources) {
+      const { source, next, partitioner } = progress;
+      const due = source.dueBy(dueByUs);
+      if (next >= due || partitioner === null) continue;
+      if (partitioner instanceof StickyPartitioner)
+        progress.even ??= this.partitioners.evenPartitionerFor(source, next);
+      (progress.even ?? partitioner).appendRecords(source, next, due);
+      progress.next = due;
+    }
+  }
+
   /** Returns the time at which the sender must next run, which is `plannedUs` at the latest. */
   nextReadyUs(plannedUs: number): number {
+    if (this.accumulator.bulkBytes !== null) return plannedUs;
     if (this.block !== null) return Math.min(plannedUs, this.block.sinceUs + this.maxBlockUs);
     let readyUs = plannedUs;
     for (let index = 0; index < this.sources.length && !this.tooLarge; index++) {
@@ -108,6 +137,7 @@ export class ProducerApplication {
 
   /** Stops sending. Records that were due but were waiting behind a blocked `send()` count as never offered. */
   stop(nowUs: number): void {
+    if (this.accumulator.bulkBytes !== null) this.catchUpInBulk(nowUs);
     this.catchUp(nowUs);
     for (const progress of this.sources) this.skip(progress, progress.source.dueBy(nowUs));
     this.sources = [];

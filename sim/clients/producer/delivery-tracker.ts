@@ -76,16 +76,20 @@ export class DeliveryTracker {
     firstTimestampUs,
     producerEpoch,
     sequence,
+    bulkBytes,
   }: ProducerBatch): RecordBatch {
     const { stream } = queue;
     const { format } = this.accumulator;
+    const bytes =
+      bulkBytes?.(stream, count) ??
+      (stream.hasGivenRecords ? format.bytesOf(stream, first, count) : format.batchBytes(count));
     const batch = new RecordBatch(
       stream.tp,
       stream,
       null,
       first,
       count,
-      stream.hasGivenRecords ? format.bytesOf(stream, first, count) : format.batchBytes(count),
+      bytes,
       firstTimestampUs,
       count === 1 ? firstTimestampUs : stream.timestampUs(first + count - 1),
       this.idempotence?.producerId ?? NO_PRODUCER_ID,
@@ -94,6 +98,7 @@ export class DeliveryTracker {
       -1,
       NO_EPOCH,
     );
+    batch.merged = bulkBytes !== null;
     if (this.idempotence?.isTransactional) batch.transactional = true;
     return batch;
   }

@@ -8,6 +8,9 @@ import type { SentStream } from "./sent-stream.ts";
 export const NO_SEQUENCE = -1;
 export const NOT_TRIED = -2;
 
+/** What so many records of a stream would come to, in batches of the usual size. */
+export type BulkBytes = (stream: SentStream, count: number) => number;
+
 export class ProducerBatch {
   count = 0;
   attempts = 0;
@@ -21,6 +24,8 @@ export class ProducerBatch {
   done = false;
   /** It is a piece of a batch that was too large. Kafka takes its memory from outside `buffer.memory`. */
   isPiece = false;
+  /** Its size, if it stands for all of a partition's batches in one step of a skipped stretch. It takes no memory. */
+  bulkBytes: BulkBytes | null = null;
 
   constructor(
     readonly queue: PartitionQueue,

@@ -99,6 +99,12 @@ export class PartitionerFactory {
     return new TablePartitioner(this.accumulator, table, partitions);
   }
 
+  /** Deals a source's records out evenly, as a sticky partitioner does over time. */
+  evenPartitionerFor(source: RecordSource, next: number): BulkPartitioner {
+    const partitions = this.client.partitionsOf(source.topic);
+    return new TablePartitioner(this.accumulator, this.roundRobinTable(source, next, partitions), partitions);
+  }
+
   /** Whether this source's records are spread one by one, in turn or at random. */
   dealsOut({ keys }: RecordSource): boolean {
     const strategy = strategyOf(this.name, this.config, this.context.rules, keys !== null);

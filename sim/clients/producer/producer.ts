@@ -16,7 +16,7 @@ import { CopySender } from "./copy-sender.ts";
 import { DeliveryTracker, type SendCallbacks } from "./delivery-tracker.ts";
 import { Idempotence } from "./idempotence.ts";
 import { OvertakingSends } from "./overtaking-sends.ts";
-import type { NodeQueue, PartitionQueue, ProducerBatch } from "./partition-queue.ts";
+import type { BulkBytes, NodeQueue, PartitionQueue, ProducerBatch } from "./partition-queue.ts";
 import { PartitionerFactory, type PartitionerName } from "./partitioner-factory.ts";
 import { RecordAccumulator } from "./record-accumulator.ts";
 import { RecordDeadlines } from "./record-deadlines.ts";
@@ -48,11 +48,15 @@ export class Producer implements Program, TransactionalSender {
   readonly copies: CopySender;
   /** While `flush()` waits, no batch lingers. */
   flushing = false;
+  /** How often the sender has found a connection too full to take a request. */
+  fullConnections = 0;
+  /** Hears of each request, with the partition of its first batch. */
+  onSend: ((queue: PartitionQueue) => void) | null = null;
   /** Null without a `transactional.id`. */
   readonly transactions: TransactionManager | null;
   readonly client: KafkaClient;
   readonly accumulator: RecordAccumulator;
-  private readonly application: ProducerApplication;
+  readonly application: ProducerApplication;
   private readonly deliveries: DeliveryTracker;
   private readonly overtaking: OvertakingSends | null;
   private readonly senderTimer: Timer;
@@ -62,7 +66,7 @@ export class Producer implements Program, TransactionalSender {
   private refusalPace: Random | null = null;
 
   constructor(
-    private readonly context: ClientContext,
+    readonly context: ClientContext,
     private readonly setup: ProducerSetup,
   ) {
     const { process } = context;
@@ -144,6 +148,26 @@ export class Producer implements Program, TransactionalSender {
     this.senderTimer.noLaterThan(this.context.process.now);
   }
 
+  /** From now on it sends only at each `sendStep`, as one batch for each partition. Null ends that. */
+  sendInBulk(bulkBytes: BulkBytes | null): void {
+    // No batch may hold records of both kinds.
+    this.sendNow(this.accumulator.queues.values());
+    this.accumulator.bulkBytes = bulkBytes;
+    this.wakeUp();
+  }
+
+  sendStep(dueByUs: number): void {
+    this.application.catchUpInBulk(dueByUs);
+    this.sendNow(this.accumulator.queues.values());
+  }
+
+  /** Ends the lingering of these partitions. */
+  sendNow(queues: Iterable<PartitionQueue>): void {
+    this.application.catchUp(this.context.process.now);
+    this.accumulator.closeBatches(queues);
+    this.run();
+  }
+
   /** A record that falls due at this very moment is left to the next transaction. */
   catchUp(): void {
     this.application.catchUp(this.context.process.now - 1);
@@ -189,6 +213,7 @@ export class Producer implements Program, TransactionalSender {
         this.sendReadyBatches(node, skipsLinger);
       const { channel } = node;
       node.accepting = channel?.state === "ready" && !isHeld ? this.hasRoom(channel) : node.readyAtUs > now;
+      if (!node.accepting) this.fullConnections++;
       wakeUs = Math.min(wakeUs, node.accepting ? node.readyAtUs : now + STALLED_CHECK_US);
       if (node.accepting) continue;
       this.overtaking?.held(node);
@@ -222,7 +247,7 @@ export class Producer implements Program, TransactionalSender {
   private send(node: NodeQueue, channel: Channel, batches: ProducerBatch[]): void {
     const { acks, ackTimeoutMs } = this.setup.config;
     const sent = batches.map((batch) => this.deliveries.toRecordBatch(batch));
-    const bytes = SMALL_MESSAGE_BYTES + sizeOf(sent);
+    const bytes = SMALL_MESSAGE_BYTES + (this.context.process.clock.isSkippingAhead ? 0 : sizeOf(sent));
     const timeoutUs = ackTimeoutMs === null ? this.client.channelOptions.requestTimeoutUs : ackTimeoutMs * MS;
     const request: ProduceRequest = {
       api: "Produce",
@@ -232,6 +257,7 @@ export class Producer implements Program, TransactionalSender {
       encoding: this.setup.format,
       writer: this.transactions?.writer,
     };
+    this.onSend?.(batches[0].queue);
     if (acks === 0) {
       const done = (written: boolean) =>
         this.answered(

@@ -8,6 +8,7 @@ import type { KafkaClient } from "../kafka-client.ts";
 import { CompressionEstimator } from "./compression-estimator.ts";
 import type { Idempotence } from "./idempotence.ts";
 import {
+  type BulkBytes,
   NO_SEQUENCE,
   NOT_TRIED,
   NodeQueue,
@@ -40,6 +41,8 @@ export class RecordAccumulator {
    * may be older.
    */
   unblockedUs = 0;
+  /** It is set while the run skips ahead. Each partition then has one batch, however large. */
+  bulkBytes: BulkBytes | null = null;
   private readonly nodesById = new Map<number, NodeQueue>();
   private readonly topics = new Map<string, TopicQueues>();
   private readonly followed: TopicQueues[] = [];
@@ -104,6 +107,14 @@ export class RecordAccumulator {
     return this.byPartition.get(tp)?.node ?? this.node(this.client.leaders.ofTopic(tp.topic).leaderOf(tp));
   }
 
+  /** Their open batches take no more records, and so do not linger. */
+  closeBatches(queues: Iterable<PartitionQueue>): void {
+    for (const queue of queues) {
+      queue.open = null;
+      this.updateReadyTime(queue);
+    }
+  }
+
   /** Returns how many more records fit into the partition's open batch. */
   roomIn({ open }: PartitionQueue): number {
     return open === null ? 0 : open.capacity - open.count;
@@ -145,7 +156,8 @@ export class RecordAccumulator {
         batch !== undefined &&
         (waitsItsTurn ? this.readyAtUs(queue) : this.sendableAtUs(queue, batch)) <= nowUs
       ) {
-        bytes += onePartitionPerRequest ? Infinity : this.format.batchBytes(batch.count);
+        if (batch.bulkBytes === null)
+          bytes += onePartitionPerRequest ? Infinity : this.format.batchBytes(batch.count);
         if (bytes <= this.maxRequestBytes || drained.length === 0) {
           drained.push(this.take(queue, batch));
           firstLeftOut = kept + Math.min(1, queue.batches.length);
@@ -228,7 +240,7 @@ export class RecordAccumulator {
   release(batch: ProducerBatch): void {
     const { incomplete } = batch.queue;
     batch.done = true;
-    if (!batch.isPiece) this.freeBatches++;
+    if (!batch.isPiece && batch.bulkBytes === null) this.freeBatches++;
     this.heldBatches--;
     this.heldRecords -= batch.count;
     this.unordered?.delete(batch);
@@ -293,9 +305,10 @@ export class RecordAccumulator {
       first,
       timestampUs,
       createdUs,
-      queue.estimator?.capacity ?? this.capacity,
+      this.bulkBytes === null ? (queue.estimator?.capacity ?? this.capacity) : Number.MAX_SAFE_INTEGER,
     );
-    this.freeBatches--;
+    batch.bulkBytes = this.bulkBytes;
+    if (this.bulkBytes === null) this.freeBatches--;
     this.heldBatches++;
     queue.open = batch;
     queue.batches.push(batch);
@@ -312,7 +325,7 @@ export class RecordAccumulator {
       if (this.unordered === null) queue.incomplete.push(batch);
       else this.unordered.add(batch);
     }
-    queue.estimator?.batchClosed(batch.count);
+    if (batch.bulkBytes === null) queue.estimator?.batchClosed(batch.count);
     batch.renumbered = false;
     batch.triedEpoch = queue.leadership.leaderEpoch;
     queue.inFlight++;

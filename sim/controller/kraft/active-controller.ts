@@ -42,6 +42,7 @@ export class ActiveController {
       this.decide((decision) => electPreferredLeaders(decision));
       this.planBalancing();
     });
+    context.probe.expose({ kind: "leader-balancer", node: process.name, timer: this.balancer });
     this.planBalancing();
     this.uncleanCheck = process.every(this.config["unclean.leader.election.interval.ms"] * MS, () =>
       this.decide((decision) => electLeaderless(decision, "unclean-election")),

@@ -64,6 +64,11 @@ export class KafkaController {
       this.balancer.after(setup.config["leader.imbalance.check.interval.seconds"] * SECOND);
       this.active?.schedule(balanceLeaders);
     });
+    setup.context.probe.expose({
+      kind: "leader-balancer",
+      node: setup.context.process.name,
+      timer: this.balancer,
+    });
     const error = "NOT_CONTROLLER";
     server.serve<ZooKeeperControllerApi>({
       AlterPartition: this.handler<"AlterPartition">({ error, results: [] }, alterPartitions),

@@ -17,11 +17,29 @@ const LARGEST_US = 2e12;
 export class Histogram {
   count = 0;
   maxUs = 0;
+  private estimate: { shares: Float64Array; fromCount: number } | null = null;
   /**
    * A page has two numbers for each bucket: the records in that bucket alone, and the change in the density of records
    * that are spread evenly over several.
    */
   private readonly pages: number[][] = [];
+
+  get isEstimating(): boolean {
+    return this.estimate !== null;
+  }
+
+  /** From now on, records that are added are taken to have latencies like those in `sample`, whatever their own. */
+  estimateFrom(sample: Float64Array): void {
+    const total = sample.reduce((sum, count) => sum + count, 0);
+    this.estimate = { shares: sample.map((count) => count / total || 0), fromCount: this.count };
+  }
+
+  stopEstimating(): void {
+    this.estimated()?.forEach((count, bucket) => {
+      if (count > 0) this.pageOf(bucket)[placeOf(bucket)] += count;
+    });
+    this.estimate = null;
+  }
 
   /** Adds `count` records whose latencies are evenly spaced from `lowUs` to `highUs`, both included. */
   addSpread(lowUs: number, highUs: number, count: number): void {
@@ -30,6 +48,7 @@ export class Histogram {
     const low = bucketOf(from);
     const high = bucketOf(to);
     this.count += count;
+    if (this.estimate !== null) return;
     if (to > this.maxUs) this.maxUs = to;
     const lowPage = this.pageOf(low);
     const highPage = this.pageOf(high);
@@ -55,6 +74,9 @@ export class Histogram {
       density += page[placeOf(bucket) + 1];
       result[bucket] = page[placeOf(bucket)] + density * (STARTS[bucket + 1] - STARTS[bucket]);
     }
+    this.estimated()?.forEach((count, bucket) => {
+      result[bucket] += count;
+    });
     return result;
   }
 
@@ -63,6 +85,12 @@ export class Histogram {
     const buckets = this.buckets();
     const at = (share: number) => Math.round(Math.min(quantileUs(buckets, share), this.maxUs)) / 1000;
     return { p50: at(0.5), p99: at(0.99), max: Math.round(this.maxUs) / 1000 };
+  }
+
+  /** The records in each bucket since `estimateFrom`. */
+  private estimated(): Float64Array | undefined {
+    const { estimate, count } = this;
+    return estimate?.shares.map((share) => share * (count - estimate.fromCount));
   }
 
   private pageOf(bucket: number): number[] {

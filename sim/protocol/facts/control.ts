@@ -69,4 +69,6 @@ export type ControlState =
 
 export type ControlView =
   /** The sessions that this server is timing. Empty unless it leads, and stale once its process has ended. */
-  { kind: "sessions"; node: string; sessions: ReadonlyMap<number, TrackedSession> };
+  | { kind: "sessions"; node: string; sessions: ReadonlyMap<number, TrackedSession> }
+  /** The timer of this controller's next check for preferred leaders. */
+  | { kind: "leader-balancer"; node: string; timer: { readonly dueUs: number } };

@@ -13,6 +13,8 @@ export interface Plan {
   description: string;
   seed: number;
   durationUs: number;
+  /** Every request is played, and no steady stretch is skipped. */
+  exact: boolean;
   network: NetworkProfile;
   crossRackLatencyUs: number;
   machine: MachineProfile;

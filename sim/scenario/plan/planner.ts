@@ -66,6 +66,7 @@ export function planScenario(given: Scenario): Plan {
     description: scenario.description,
     seed: scenario.seed,
     durationUs: scenario.duration,
+    exact: scenario.exact,
     network: template.network,
     machine: planMachine(scenario),
     crossRackLatencyUs: scenario.network?.crossRackLatency ?? DEFAULT_CROSS_RACK_LATENCY_US,

@@ -287,6 +287,7 @@ export const scenarioSchema = field.fields({
   title: withDefault(z.string(), ""),
   description: withDefault(z.string(), ""),
   seed: withDefault(z.int(), 1, "The same scenario and seed give the same run"),
+  exact: withDefault(z.boolean(), false, "Play every request, and skip no steady stretch"),
   duration: described(field.positiveTime, "How long the run lasts, such as 2m"),
   ...clusterFields,
   network: optional(

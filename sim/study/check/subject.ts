@@ -62,7 +62,7 @@ export const PROBE_RATE = 4;
 /** With `only`, the topics that are not bound to these are left out, and so are the clients and the clusters that have none of these. */
 export function subjectsOf(scenario: Scenario, only?: ReadonlySet<string>): Subject[] {
   const plan = planScenario(scenario);
-  const { version, seed, network, disk, machine, startup, gc } = scenario;
+  const { version, seed, exact, network, disk, machine, startup, gc } = scenario;
   const promised = new Promises(plan.promises);
   return [scenario, ...(scenario.clusters ?? [])].flatMap((given, index) => {
     const planned = plan.clusters[index];
@@ -98,6 +98,7 @@ export function subjectsOf(scenario: Scenario, only?: ReadonlySet<string>): Subj
       const fields = {
         version,
         seed,
+        exact,
         duration: "15s",
         ...servers,
         network,

@@ -29,7 +29,7 @@ export function simulateRecording({ scenario, assignment, runs }: Recording, see
   const text = JSON.stringify({ ...scenario, topics, machine: RECORDING_MACHINE, startup, timeline, seed });
   const plan = planScenario(readScenario(text, "recording"));
   placeCoordinators(plan.clusters[0], runs[seed % runs.length]);
-  const { report, events } = new Simulation(plan).finish();
+  const { report, events } = new Simulation({ ...plan, exact: true }).finish();
   const result = { ...report, mirrors: {}, events: events as Result["events"] };
   return scenario.mirrors ? ofSource(result, report, runs[0]) : result;
 }

@@ -19,6 +19,7 @@ import { OFFSETS_TOPIC, type TopicPartition } from "../../../protocol/topic-part
 import { type ClusterPlan, hasCoordinator } from "../../../scenario/plan/cluster-plan.ts";
 import type { Plan } from "../../../scenario/plan/plan.ts";
 import type { ProcessState } from "../../../world/supervisor.ts";
+import type { Histogram } from "../../metrics/histogram.ts";
 import { RangeSet } from "../range-set.ts";
 import type { RecordAudit } from "../records/audit.ts";
 import { GroupProgress } from "./group-progress.ts";
@@ -256,6 +257,10 @@ export class GroupAudit implements GroupProbe {
     const { groupProgress } = this.group(name);
     const progress = groupProgress.partitions.get(tp);
     return progress ? groupProgress.lagOf(progress) : 0;
+  }
+
+  endToEnd(name: string): Histogram {
+    return this.group(name).groupProgress.endToEnd;
   }
 
   /** Counts each record once, however often the group processed it. */

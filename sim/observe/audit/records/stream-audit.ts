@@ -1,3 +1,4 @@
+import { LARGE_ZERO } from "../../../kernel/counter.ts";
 import { NEVER, SECOND } from "../../../kernel/time.ts";
 import type { BatchEncoding } from "../../../protocol/compression.ts";
 import { type RecordBatch, type RecordStream, senderOf } from "../../../protocol/records.ts";
@@ -36,6 +37,8 @@ export class ProducerCounters {
   failed = 0;
   rejected = 0;
   notOffered = 0;
+  /** With acks=0, the records that a broker would not append. */
+  refused = 0;
   /** So many records are in more than one of its streams. */
   rerouted = 0;
   longestStallUs = 0;
@@ -58,10 +61,13 @@ export class StreamAudit {
   readonly copies = new Copies();
   /** Null unless the stream is written in transactions. */
   transactions: StreamTransactions | null = null;
+  /** How many records are acknowledged, have failed, or were rerouted. */
+  resolved = 0;
+  ackedBatches = 0;
+  ackedBytes = LARGE_ZERO;
   /** Since when records have been waiting with none acknowledged. */
   private waitingSinceUs = 0;
   private lastResolvedUs = -1;
-  private resolved = 0;
   private stall: Stall | null = null;
   /** With acks=0: the first record written in each of the last two periods of TRANSIT_US. */
   private writes: { first: number; atUs: number }[] = [];
@@ -93,6 +99,8 @@ export class StreamAudit {
     const { counters } = this;
     this.acked.add(batch.first, batch.first + batch.count);
     counters.acked += batch.count;
+    this.ackedBatches++;
+    this.ackedBytes += batch.bytes;
     if (this.encoding) counters.batches.add(batch, this.encoding);
     if (batch.transactional) this.inTransactions();
     counters.latency.addSpread(nowUs - batch.lastTimestampUs, nowUs - batch.firstTimestampUs, batch.count);
@@ -120,6 +128,7 @@ export class StreamAudit {
   }
 
   refuse({ first, count }: RecordBatch): void {
+    this.counters.refused += count;
     this.refusedEnd = Math.max(this.refusedEnd, first + count);
   }
 
@@ -157,6 +166,8 @@ export class StreamAudit {
     const { counters, stream } = this;
     if (recordUs > this.lastResolvedUs) this.waitingSinceUs = recordUs;
     this.lastResolvedUs = nowUs;
+    // Records that wait for the next step of a skipped stretch are not stalled.
+    if (counters.latency.isEstimating) return;
     const waitUs = nowUs - this.waitingSinceUs;
     if (waitUs > counters.longestStallUs) counters.longestStallUs = waitUs;
     if (waitUs < NOTABLE_STALL_US) return;

@@ -1,0 +1,77 @@
+import type { BulkBytes } from "../../clients/producer/partition-queue.ts";
+import type { Producer } from "../../clients/producer/producer.ts";
+import { sumOf } from "../../kernel/collections.ts";
+import { quantileUs } from "../../observe/metrics/histogram.ts";
+import { producerNameOf } from "../../protocol/node-context.ts";
+import type { Growth, RequestCounter, Window } from "./window.ts";
+
+/**
+ * The figures that depend on single requests: latencies, request counts, busy times and the sizes of batches. During a
+ * stretch each grows with the records as it did in the window before.
+ */
+export class Estimates {
+  private readonly updates: (() => void)[];
+  private readonly mediansUs: Map<string, number>;
+
+  constructor(private readonly window: Window) {
+    const { producers, groups, consumers } = window;
+    this.mediansUs = new Map(
+      producers.map(({ name, latencies }) => [name, Math.round(quantileUs(latencies.between(0, 2), 0.5))]),
+    );
+    this.updates = [
+      inProportion(window.counters, window.acked, (value) => value),
+      ...producers.map(({ counters, records }) => inProportion(counters, records, Math.round)),
+    ];
+    for (const { latencies } of [...producers, ...groups])
+      latencies.histogram.estimateFrom(latencies.between(0, 2));
+    for (const [{ consumer }, { commits, lateUs }] of consumers)
+      consumer.committer.estimatedLateUs = lateUs.total / Math.max(1, commits.total);
+  }
+
+  /** A record's share of the headers, and how well it compresses, depend on how large its partition's batches are. */
+  bytesOf({ application, accumulator }: Producer): BulkBytes {
+    const { streams } = this.window;
+    const own = [...accumulator.queues.values()].flatMap(({ stream }) => streams.get(stream) ?? []);
+    // A sticky partitioner treats all partitions alike, so together they give the better estimate.
+    const pooled = sumOf(own, ({ bytes }) => bytes.total) / sumOf(own, ({ records }) => records.total);
+    const { isSticky } = application;
+    return (stream, count) => {
+      const measured = streams.get(stream);
+      const perRecord = isSticky ? pooled : measured && measured.bytes.total / measured.records.total;
+      return Math.round(count * (perRecord || accumulator.format.batchBytes(1)));
+    };
+  }
+
+  /** The median. */
+  latencyUs({ context }: Producer): number {
+    return this.mediansUs.get(producerNameOf(context)) ?? 0;
+  }
+
+  /** Brings the counters up to date. */
+  update(): void {
+    this.window.countSkippedPolls();
+    for (const update of this.updates) update();
+  }
+
+  end(): void {
+    const { producers, groups, consumers } = this.window;
+    this.update();
+    for (const { latencies } of [...producers, ...groups]) latencies.histogram.stopEstimating();
+    for (const { consumer } of consumers.keys()) consumer.committer.estimatedLateUs = 0;
+  }
+}
+
+/** Returns a function that replaces whatever the steps' own requests have added to the counters. */
+function inProportion(
+  counters: readonly RequestCounter[],
+  records: Growth,
+  round: (value: number) => number,
+): () => void {
+  const starts = counters.map(({ growth }) => growth.read());
+  return () => {
+    const windows = records.total === 0 ? 0 : records.soFar / records.total - 1;
+    counters.forEach(({ growth, set }, index) => {
+      set(starts[index] + round(windows * growth.total));
+    });
+  };
+}

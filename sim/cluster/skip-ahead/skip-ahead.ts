@@ -1,0 +1,209 @@
+import type { Timer } from "../../kernel/clock.ts";
+import { sumOf } from "../../kernel/collections.ts";
+import { MS, NEVER, SECOND } from "../../kernel/time.ts";
+import type { Listener, Observer } from "../../observe/observer.ts";
+import type { EventType, NotableEvent } from "../../observe/view/notable-event.ts";
+import type { StateFact, View } from "../../protocol/facts/index.ts";
+import type { SkippedStretch } from "../../report/report.ts";
+import type { Plan } from "../../scenario/plan/plan.ts";
+import type { Nodes } from "../nodes/nodes.ts";
+import { participantsOf } from "./participants.ts";
+import { Schedule, WARM_UP_US } from "./schedule.ts";
+import { unsettledBy } from "./settled.ts";
+import { hasEnoughRecords, longestStretchUs, unsteadyBy } from "./steadiness.ts";
+import { ENDS_WITHIN_US, Stretch } from "./stretch.ts";
+import { STEP_US, unsupportedIn } from "./supported.ts";
+import { Window } from "./window.ts";
+
+const SHORTEST_HALF_WINDOW_US = 3 * SECOND;
+const SHORTEST_STRETCH_US = 10 * SECOND;
+/** A stretch must save enough work to notice. Small runs therefore stay exact. */
+const LEAST_TIMERS_SAVED = 100_000;
+/** Steps cost as much as a few requests a second from each producer to each broker. */
+const LEAST_REQUESTS_PER_STEP = 5;
+
+/** After a failed window it waits for this share of the time since the last change. */
+const RETRY_SHARE = 0.1;
+const BEFORE_WATCHED_US = 8 * SECOND;
+
+/** These go on in a steady cluster. Any other fact is a change. */
+const ROUTINE: ReadonlySet<EventType | StateFact["type"]> = new Set([
+  "segments",
+  "segments-deleted",
+  "log-compacted",
+  "offsets-expired",
+  "metadata-log",
+  "metadata-committed",
+]);
+
+/**
+ * Decides when a run skips ahead. It looks at the run once a second, between two slices, and sets no timer. So a run in
+ * which it skips nothing is the very same as with `exact`. See docs/skipping.md.
+ */
+export class SkipAhead implements Listener {
+  readonly skipped: SkippedStretch[] = [];
+  /** What was missing the last time that it did not skip. */
+  lacks: string | null;
+  /** The changes that came during a stretch, although none should. Each ends its stretch at once. */
+  readonly surprises: { atMs: number; what: string }[] = [];
+  /** When `look` is next due. */
+  lookUs: number;
+  agreesUntilUs = NEVER;
+  private watchedUs = NEVER;
+  private readonly schedule: Schedule;
+  private readonly balancers = new Map<string, Pick<Timer, "dueUs">>();
+  private changedUs = 0;
+  private lastSequence = 0;
+  /** A window costs time for each client and partition, so the wait for the next grows while they fail. */
+  private retryUs = 0;
+  /** Whether some partition could go back to its preferred leader. It is null after a change. */
+  private canBalance: boolean | null = null;
+  private window: Window | null = null;
+  /** When the window ends, once its first half has. */
+  private windowEndUs = NEVER;
+  private stretch: Stretch | null = null;
+  private stretchEndUs = NEVER;
+  private diskGrowth: { freeBytes(): number; bytesPerUs: number }[] = [];
+
+  constructor(
+    plan: Plan,
+    private readonly nodes: Nodes,
+    private readonly observer: Observer,
+    private readonly isRestarting: () => boolean,
+  ) {
+    this.lacks = plan.exact ? "leave to skip" : unsupportedIn(plan);
+    this.lookUs = this.lacks === null ? STEP_US : NEVER;
+    this.schedule = new Schedule(plan);
+    if (this.lacks === null) observer.subscribe(this);
+  }
+
+  look(): void {
+    const { now } = this.nodes.world.clock;
+    this.lookUs += STEP_US;
+    this.stretch?.estimates.update();
+    if (this.stretch === null) this.measure(now);
+    else if (now >= Math.min(this.stretchEndUs, this.diskFullUs(now)) || this.givesWay(now))
+      this.stretch.end();
+  }
+
+  /**
+   * For a second run that is to show the single requests at this moment. A stretch that would hide them ends early, or
+   * does not begin. The two runs then differ a little, and must not be compared beyond `agreesUntilUs`.
+   */
+  playExactlyAround(atUs: number): void {
+    this.watchedUs = atUs;
+  }
+
+  event({ type }: NotableEvent): void {
+    if (!ROUTINE.has(type)) this.changed(type);
+  }
+
+  state({ type }: StateFact): void {
+    if (!ROUTINE.has(type)) this.changed(type);
+  }
+
+  view(view: View): void {
+    if (view.kind === "leader-balancer") this.balancers.set(view.node, view.timer);
+  }
+
+  private changed(what: string): void {
+    const { clock } = this.nodes.world;
+    this.changedUs = clock.now;
+    this.retryUs = 0;
+    this.canBalance = null;
+    this.closeWindow();
+    if (this.stretch === null || this.stretch.isEnding) return;
+    this.surprises.push({ atMs: clock.now / MS, what });
+    this.stretch.end();
+  }
+
+  /** Whether the stretch would hide the watched moment. If so, no other follows. */
+  private givesWay(now: number): boolean {
+    if (now < this.watchedUs - BEFORE_WATCHED_US || this.stretchEndUs <= this.watchedUs) return false;
+    this.agreesUntilUs = this.stretchEndUs + WARM_UP_US;
+    this.lookUs = NEVER;
+    return true;
+  }
+
+  private closeWindow(): void {
+    this.window?.close();
+    this.window = null;
+  }
+
+  private measure(now: number): void {
+    const { sequence } = this.nodes.world.clock;
+    const timersPerUs = (sequence - this.lastSequence) / STEP_US;
+    this.lastSequence = sequence;
+    const planned = this.schedule.around(now);
+    const untilUs = Math.min(planned.untilUs, this.balancingUs() - WARM_UP_US) - ENDS_WITHIN_US;
+    const { window } = this;
+    if (
+      untilUs - now < SHORTEST_STRETCH_US ||
+      now < Math.max(this.changedUs, planned.changedUs) + WARM_UP_US
+    ) {
+      this.closeWindow();
+    } else if (window === null) {
+      if (now < this.retryUs || timersPerUs * (untilUs - now) < LEAST_TIMERS_SAVED) return;
+      const participants = participantsOf(this.nodes, this.observer);
+      this.window = participants && !this.isRestarting() ? new Window(participants) : null;
+      this.windowEndUs = NEVER;
+    } else if (now >= this.windowEndUs) {
+      window.mark();
+      this.closeWindow();
+      this.skipIfSteady(window, now, untilUs);
+    } else if (this.windowEndUs === NEVER && window.timeUs.soFar >= SHORTEST_HALF_WINDOW_US) {
+      if (!hasEnoughRecords(window, untilUs)) return;
+      window.mark();
+      this.windowEndUs = now + window.timeUs.soFar;
+    }
+  }
+
+  private skipIfSteady(window: Window, now: number, untilUs: number): void {
+    const { participants, timeUs, timers, produceRequests } = window;
+    this.diskGrowth = window.directories.map(({ directory, written }) => ({
+      freeBytes: () => directory.disk.profile.capacityBytes - directory.usedBytes,
+      bytesPerUs: written.total / timeUs.total,
+    }));
+    const endUs = Math.min(untilUs, now + longestStretchUs(window));
+    const lengthUs = Math.min(endUs, this.diskFullUs(now)) - now;
+    const connections = sumOf(participants.producers, ({ accumulator }) => accumulator.nodes.length);
+    const isWorthwhile =
+      lengthUs >= SHORTEST_STRETCH_US &&
+      (timers.total * lengthUs) / timeUs.total >= LEAST_TIMERS_SAVED &&
+      (produceRequests.total * STEP_US) / timeUs.total >= LEAST_REQUESTS_PER_STEP * connections;
+    this.lacks = isWorthwhile ? (unsteadyBy(window) ?? unsettledBy(participants)) : "enough to save";
+    this.stretchEndUs = Math.floor(endUs / STEP_US) * STEP_US;
+    if (this.lacks !== null) this.retryUs = now + (now - this.changedUs) * RETRY_SHARE;
+    if (this.lacks !== null || this.givesWay(now)) return;
+    this.stretch = new Stretch(window, {
+      late: () => this.changed("a late step"),
+      ended: () => {
+        const { clock } = participants.world;
+        this.skipped.push({ fromMs: now / MS, toMs: clock.now / MS });
+        this.stretch = null;
+        this.changedUs = clock.now;
+      },
+    });
+  }
+
+  /** When the controller will next give partitions back to their preferred leaders, if there are any to give. */
+  private balancingUs(): number {
+    const { clusterView } = this.observer;
+    const [metadata] = clusterView.allMetadata;
+    if (metadata.counts.imbalanced === 0) return NEVER;
+    const dueUs = this.balancers.get(clusterView.activeController("") ?? "")?.dueUs ?? NEVER;
+    this.canBalance ??= metadata
+      .all()
+      .some(({ leader, replicas, isr }) => leader !== replicas[0] && isr.includes(replicas[0]));
+    return this.canBalance ? dueUs : NEVER;
+  }
+
+  /** When to stop skipping, at the latest, if nothing is deleted from any disk. It is early, to allow for chance. */
+  private diskFullUs(now: number): number {
+    const leftUs = this.diskGrowth.reduce(
+      (least, { freeBytes, bytesPerUs }) => Math.min(least, freeBytes() / bytesPerUs),
+      NEVER,
+    );
+    return now + 0.9 * leftUs - this.schedule.beforeFaultUs - ENDS_WITHIN_US;
+  }
+}

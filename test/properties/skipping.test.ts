@@ -1,0 +1,189 @@
+// Runs that skip steady stretches, against the same runs played request by request.
+
+import { afterEach, describe, expect, test, vi } from "vitest";
+import { bundledScenarios } from "../../scenarios/index.ts";
+import { Estimates } from "../../sim/cluster/skip-ahead/estimates.ts";
+import { Schedule } from "../../sim/cluster/skip-ahead/schedule.ts";
+import { nextRepeatUs, SendRhythm } from "../../sim/cluster/skip-ahead/send-rhythm.ts";
+import {
+  captureCloseUp,
+  planScenario,
+  Recorder,
+  Replay,
+  readScenario,
+  run,
+  simulate,
+} from "../../sim/index.ts";
+import { Log } from "../../sim/log/log.ts";
+import { Histogram } from "../../sim/observe/metrics/histogram.ts";
+import { scenarioOf } from "../../tools/fuzz/generate.ts";
+import { differences, figuresOf, resolutionOf } from "../../tools/fuzz/skipping/compare.ts";
+import { compareWithExact } from "../../tools/fuzz/skipping/trial.ts";
+import { isThorough } from "../thorough.ts";
+
+afterEach(() => vi.restoreAllMocks());
+
+const steady = (changes = {}, { producer = {}, group = {}, topic = {} } = {}) => ({
+  duration: "80s",
+  brokers: 2,
+  brokerConfig: { "offsets.topic.num.partitions": 1, "offsets.topic.replication.factor": 2 },
+  topics: [
+    {
+      name: "t",
+      partitions: 2,
+      replicationFactor: 2,
+      assignment: [
+        [0, 1],
+        [1, 0],
+      ],
+      ...topic,
+    },
+  ],
+  producers: [
+    { name: "p", topic: "t", rate: 2000, keys: 10, config: { acks: 1, "linger.ms": 5 }, ...producer },
+  ],
+  groups: [{ name: "g", topics: ["t"], config: { "auto.offset.reset": "earliest" }, ...group }],
+  ...changes,
+});
+
+describe("a run that skips ahead", () => {
+  const scenario = steady(
+    { disk: { writeback: "3s" }, timeline: [{ at: 70_300, do: "power-off", target: "brokers" }] },
+    { topic: { config: { "segment.ms": 7300 } } },
+  );
+  const exact = run(scenario, { exact: true });
+  const skipping = run(scenario);
+  const differing = (outcome) =>
+    differences(figuresOf(outcome), [figuresOf(exact)], resolutionOf(planScenario(scenario))).join("\n");
+
+  test("lists what it skipped, and has the exact run's figures", () => {
+    expect(exact.report.skippedAhead).toEqual([]);
+    expect(skipping.report.skippedAhead).toEqual([
+      { fromMs: expect.any(Number), toMs: expect.closeTo(63_000, -2) },
+    ]);
+    expect(exact.report.records.atRisk + exact.report.records.lost).toBeGreaterThan(1000);
+    expect(differing(skipping)).toBe("");
+  });
+
+  test.each([
+    [
+      "latencies are the steps' own",
+      /latencyMs\.p50/,
+      () => vi.spyOn(Histogram.prototype, "estimateFrom").mockReturnValue(),
+    ],
+    [
+      "requests are the steps' own",
+      /ProduceRequestsPerSec/,
+      () => vi.spyOn(Estimates.prototype, "update").mockReturnValue(),
+    ],
+    [
+      "batches have no headers",
+      /sizeBytes/,
+      () => vi.spyOn(Estimates.prototype, "bytesOf").mockReturnValue((_, count) => 114 * count),
+    ],
+    [
+      "a step is never divided between segments",
+      /segments/,
+      () =>
+        vi.spyOn(Log.prototype, "spreadOverSegments").mockImplementation(function (batch) {
+          this.segments.at(-1).add(batch.bytes, batch.lastTimestampUs);
+        }),
+    ],
+    [
+      "it goes on until just before the power cut",
+      /records\.lost/,
+      () => vi.spyOn(Schedule.prototype, "around").mockReturnValue({ changedUs: 0, untilUs: 70.1e6 }),
+    ],
+  ])("is found out if %s", (_, figure, sabotage) => {
+    sabotage();
+    expect(differing(run(scenario))).toMatch(figure);
+  });
+
+  test("is the same run in slices, and when it is recorded", () => {
+    const replay = Replay.of(new Recorder(planScenario(scenario)).finish());
+    expect(replay.report).toEqual(skipping.report);
+    expect(run(scenario, { onProgress() {} }).report).toEqual(skipping.report);
+    const ends = ["t-0", "t-1"].map((name) => replay.frameAt(40_000).partition(name).highWatermark);
+    expect(ends[0] + ends[1]).toBeCloseTo(80_000, -2);
+  });
+
+  test("shows single requests in a close-up of a skipped moment", () => {
+    const { messages } = captureCloseUp(planScenario(scenario), 40_000);
+    const produced = messages.filter(
+      ({ api, sentMs }) => api === "Produce" && Math.abs(sentMs - 40_000) < 100,
+    );
+    expect(produced.length).toBeGreaterThan(50);
+  });
+
+  test("cannot tell whether an estimate keeps a limit that is close to it", () => {
+    const statusWith = (share) =>
+      simulate(steady({ expect: { producers: { p: { latencyMs: { p99: { atMost: share * p99 } } } } } }))
+        .status;
+    const { p99 } = simulate(steady()).producers.p.latencyMs;
+    expect([0.9, 1.01, 1.1].map(statusWith)).toEqual(["fail", "unknown", "pass"]);
+  });
+});
+
+describe("a producer's rhythm", () => {
+  const inFlight = (options) =>
+    [0, 2].map((laterMs) => simulate(steady({ duration: 65_000 + laterMs }), options).records.pending);
+
+  test("is taken up again, so that the same records are on their way at a given moment", () => {
+    const exact = inFlight({ exact: true });
+    expect(inFlight()).toEqual(exact);
+    vi.spyOn(SendRhythm.prototype, "resume").mockReturnValue();
+    expect(inFlight()).not.toEqual(exact);
+  });
+
+  test("is carried on only if it repeats", () => {
+    expect(nextRepeatUs([3, 10, 12, 20, 22, 30, 32], 1000)).toBe(1002);
+    expect(nextRepeatUs([3, 10, 12, 20, 22, 30, 32], 1002)).toBe(1010);
+    expect(nextRepeatUs([0, 1, 3, 6, 10, 15, 21], 1000)).toBeNull();
+  });
+});
+
+describe("a run does not skip ahead", () => {
+  const short = (changes, parts) => steady({ duration: "65s", ...changes }, parts);
+
+  test("although this one does", () => expect(simulate(short()).skippedAhead).toHaveLength(1));
+
+  test.each([
+    ["while a consumer is a little too slow", short({}, { group: { processingTime: "0.501ms" } })],
+    [
+      "while a follower falls behind",
+      short({ brokers: [{ id: 0 }, { id: 1, disk: { throughput: "240KB/s" } }] }),
+    ],
+    ["where each poll is committed", short({}, { group: { commit: "after-processing" } })],
+    ["where logs are flushed by count", short({}, { topic: { config: { "flush.messages": 10_000 } } })],
+  ])("%s", (_, scenario) => expect(simulate(scenario).skippedAhead).toEqual([]));
+
+  test("where there is little to save, and is then the exact run", () => {
+    const small = steady({}, { producer: { rate: 20 } });
+    expect(simulate(small)).toEqual(simulate(small, { exact: true }));
+  });
+
+  test("into a disk that fills", () => {
+    const scenario = steady({ brokers: [{ id: 0 }, { id: 1, disk: { capacity: "19MB" } }] });
+    const [skipping, exact] = [false, true].map((exact) => run(scenario, { exact }));
+    const fullMs = ({ events }) => events.find(({ type }) => type === "log-dir-failed").atMs;
+    expect(fullMs(skipping)).toBeCloseTo(fullMs(exact), -2.5);
+    expect(skipping.report.skippedAhead.at(-1).toMs).toBeLessThan(fullMs(exact) - 6000);
+  });
+});
+
+test.each(isThorough ? [2, 3, 8, 13, 24, 37] : [13])(
+  "random scenario %i agrees with its exact runs",
+  (seed) => {
+    const { skippedShare, problems } = compareWithExact(scenarioOf(seed, "skipping"));
+    expect(problems).toEqual([]);
+    expect(skippedShare).toBeGreaterThan(0);
+  },
+);
+
+test.runIf(isThorough).each(bundledScenarios)(
+  "$name agrees with its exact runs",
+  { timeout: 120_000 },
+  ({ text, name }) => {
+    expect(compareWithExact(readScenario(text, name)).problems).toEqual([]);
+  },
+);
