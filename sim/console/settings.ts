@@ -8,6 +8,7 @@ import { MAX_INT } from "../protocol/settings/setting.ts";
 import { parseSetting } from "../protocol/settings/values.ts";
 import type { Release } from "../protocol/versions/index.ts";
 import { unknownSetting } from "../scenario/plan/configs.ts";
+import { withoutSecrets } from "../scenario/schema/secrets.ts";
 import type { Context } from "./command.ts";
 import { JavaException } from "./failures.ts";
 
@@ -47,7 +48,7 @@ function objection({ setting: { type }, scale }: ModelledName, text: string, isL
   return `Value must be at least ${type.minusOne === undefined ? type.min / scale : -1}`;
 }
 
-/** As a scenario holds them. Each that the model leaves out gets a note. */
+/** As a scenario holds them, without passwords. Each that the model leaves out gets a note. */
 export function storedSettings(
   scope: Scope,
   given: Settings,
@@ -57,7 +58,7 @@ export function storedSettings(
     if (lookUpSetting(scope, name, run.cluster.release).kind === "unmodelled")
       note(`${name} is kept, but it is not simulated and has no effect here.`);
   }
-  return Object.fromEntries(given);
+  return withoutSecrets({ config: Object.fromEntries(given) }).config;
 }
 
 /** A client's settings: the tool's own defaults, as far as this release has them, and then the user's. */

@@ -110,6 +110,7 @@ export function endConsumer(job: ConsumerJob, context: Context): void {
   const failure =
     crash?.reason ??
     (isAlive(job, run) && isOver(job, run) && "org.apache.kafka.common.errors.TimeoutException");
+  const hadJoined = job.printed > 0 || (run.readings.get(node)?.positions.size ?? 0) > 0;
   // The model restarts a consumer that has crashed, and nobody restarts this tool.
   if (crash || isAlive(job, run)) {
     run.act({ do: "stop", target: node });
@@ -121,6 +122,8 @@ export function endConsumer(job: ConsumerJob, context: Context): void {
     err("ERROR Error processing message, terminating consumer process: ");
     err(failure);
   }
+  if (failure && !crash && !hadJoined)
+    context.note("--timeout-ms ran out before it had any partition. A new group waits group.initial.rebalance.delay.ms for its members.");
   const wasKilled = ["killed", "powered-off"].includes(run.stateOf(node) ?? "");
   err(wasKilled ? "Killed" : `Processed a total of ${job.printed} messages`);
 }

@@ -1,0 +1,156 @@
+import { describe, expect, test } from "vitest";
+import { commandFor, emptyCluster, newTerminal, withAction, withoutActionsFrom } from "../../sim/console/index.ts";
+import { simulate } from "../../sim/index.ts";
+import { open } from "./terminal.ts";
+
+const READ = "kafka-console-consumer @ --topic t --from-beginning";
+
+describe.each([false, true])("a pasted quickstart (as a script: %s)", (isScript) => {
+  test.each([
+    ["$ ", ">", "--bootstrap-server localhost:9092", "--bootstrap-server localhost:9092"],
+    ["> ", "", "--zookeeper localhost:2181", "--broker-list localhost:9092"],
+  ])("works with the prompt %j", (prompt, recordPrompt, server, brokers) => {
+    const terminal = open();
+    const pasted = [
+      `\uFEFF${prompt}bin/kafka-topics.sh --create ${server} \\`,
+      "    --replication-factor 1 --partitions 1 --topic events",
+      `${prompt}bin/kafka-topics.sh --list ${server}`,
+      "events",
+      `${prompt}bin/kafka-console-producer.sh ${brokers} --topic events`,
+      `${recordPrompt}first one`,
+      `${recordPrompt}second one`,
+      "",
+      `${prompt}bin/kafka-console-consumer.sh ${server} --topic events --from-beginning`,
+      "first one",
+      "second one",
+    ];
+    const { out, status, isBusy } = terminal.type(pasted.join("\r\n"), isScript);
+    expect({ out, status, isBusy }).toEqual({
+      out: ["Created topic events.", "events", "first one", "second one"],
+      status: 0,
+      isBusy: true,
+    });
+    expect(terminal.enter({ key: "ctrl-c" }).err).toBe("Processed a total of 2 messages");
+    expect(simulate(terminal.state.scenario)).toMatchObject({ status: "pass", records: { acked: 2, lost: 0 } });
+  });
+});
+
+test("the prompt follows the program, and the keys end what they end in a terminal", () => {
+  const terminal = open();
+  const prompts = [
+    terminal.type("kafka-console-producer @ \\"),
+    terminal.type("--topic t"),
+    terminal.type("one"),
+    terminal.enter({ key: "ctrl-d" }),
+    terminal.type(READ),
+    terminal.enter({ key: "ctrl-d" }),
+    terminal.enter({ key: "ctrl-c" }),
+    terminal.type("echo 'open"),
+    terminal.enter({ key: "ctrl-c" }),
+  ].map(({ prompt }) => prompt);
+  expect(prompts).toEqual(["> ", ">", ">", "$ ", "", "", "$ ", "> ", "$ "]);
+});
+
+test.each([
+  [`echo a\\ b "c  d" 'e"f' # g`, ['a b c  d e"f']],
+  [`A="x  y"; echo $A "$A" '$A' \${A}z`, ["x y x  y $A x  yz"]],
+  ["echo “a b” ‘c d’ –list it’s", ["a b c d --list it’s"]],
+  ["cat <<END | sort\nb\na\nEND", ["a", "b"]],
+  ["cat <<< $'a\\tb'", ["a\tb"]],
+  ["seq 20 | grep 1 | tail -n 2", ["18", "19"]],
+  ["echo a > f; echo b >> f; wc -l < f", ["2"]],
+  ["nothing && echo no || echo yes", ["yes"]],
+  ["me@host:~/kafka$ docker exec -it kafka /opt/kafka/bin/kafka-topics.sh --version", ["4.1"]],
+])("the shell reads %j", (line, out) => expect(open().type(line).out).toEqual(out));
+
+test("two members share a group's partitions, and the one that stays takes them all", () => {
+  const terminal = open();
+  const member = "kafka-console-consumer @ --topic t --group g &";
+  const owners = () => terminal.type("kafka-consumer-groups @ --describe --group g").out.slice(2).map((row) => /\/(g-\d)/.exec(row)[1]).sort();
+  terminal.type(`kafka-topics @ --create --topic t --partitions 2; ${member} ${member}`);
+  expect(owners()).toEqual(["g-0", "g-1"]);
+  expect(terminal.type("echo hello | kafka-console-producer @ --topic t").out).toEqual(["hello"]);
+  terminal.type("kill -9 %1; sleep 30");
+  expect(owners()).toEqual(["g-0", "g-1"]);
+  terminal.type("sleep 20");
+  expect(owners()).toEqual(["g-1", "g-1"]);
+});
+
+test("offsets that were exported can be put back, and a time finds its record", () => {
+  const terminal = open();
+  const reset = "kafka-consumer-groups @ --reset-offsets --group g";
+  terminal.type("echo early | kafka-console-producer @ --topic t; sleep 1m; echo late | kafka-console-producer @ --topic t");
+  terminal.type(`${reset} --topic t --to-datetime 2025-01-01T02:00:30.000+02:00 --dry-run --export > plan.csv`);
+  expect(terminal.type(`${reset} --from-file plan.csv --execute`).out.at(-1)).toMatch(/^g +t +0 +1$/);
+  expect(terminal.type(`${READ} --group g`).out).toEqual(["late"]);
+});
+
+test("a record cannot drive the terminal, and a password is not saved", () => {
+  const terminal = open();
+  terminal.type("echo 'a\u001b[2Jb\u202e' | kafka-console-producer @ --topic t --producer-property ssl.key.password=hunter2");
+  terminal.type("kafka-configs @ --alter --broker 1 --add-config ssl.key.password=hunter2");
+  expect(terminal.type(READ).out).toEqual(["a\\u001b[2Jb\\u202e"]);
+  expect(terminal.type("kafka-configs @ --describe --broker 1").out[1]).toContain("ssl.key.password=null sensitive=true");
+  expect(JSON.stringify(terminal.state.scenario)).not.toContain("hunter2");
+});
+
+test.each([
+  ["kafka-console-producer @ --topic t --line-reader my.Reader", "--line-reader is not simulated"],
+  ["kafka-console-producer @ --topic t --property parse.headers=true", "Headers are not simulated"],
+  [`${READ} --value-deserializer org.apache.kafka.common.serialization.LongDeserializer`, "StringDeserializer"],
+  ["kafka-console-consumer @ --topic __consumer_offsets", "not simulated"],
+  ["kafka-configs @ --describe --entity-type users", "users is not simulated"],
+  ["kafka-acls @ --list", "kafka-acls is not simulated"],
+  ["kafka-topics @ --list --topic '(a+)+b'", "very long to match"],
+  ["kafka-topics @ --create --topic t --partitions 2000000", "Too many partitions"],
+  [`${READ} --consumer.config missing.properties`, "no file missing.properties"],
+  ["broker kill 7", "broker-7"],
+  ["constructor", "command not found"],
+])("%s is refused, and changes nothing", (line, message) => {
+  const { status, err, scenario } = open().type(line);
+  expect([status, scenario]).toEqual([2, emptyCluster]);
+  expect(err).toContain(message);
+});
+
+test("a setting that has no effect says so", () => {
+  const { err, status } = open().type(`${READ} --consumer-property check.crcs=false --property print.keys=true`);
+  expect(status).toBe(0);
+  expect(err).toMatch(/print.keys is no property.*\n.*check.crcs is not simulated/);
+});
+
+test("a tool times out when no broker is up", () => {
+  const { out, status } = open().type("broker kill 0; broker kill 1; broker kill 2; kafka-topics @ --list");
+  expect([out.at(-1), status]).toEqual([expect.stringContaining("Timed out waiting for a node assignment"), 1]);
+});
+
+test("after a rewind the console sees the cluster as it was, and a fork drops what came later", () => {
+  const terminal = open();
+  const { atMs } = terminal.type("kafka-topics @ --create --topic first");
+  const { scenario } = terminal.type(`sleep 1; ${READ} &`);
+  terminal.state = structuredClone({ ...terminal.state, atMs });
+  expect(terminal.type("kafka-topics @ --list; jobs").out).toEqual(["first"]);
+  expect(withoutActionsFrom(scenario, atMs)).toMatchObject({ groups: [], timeline: [{ topic: "first" }] });
+});
+
+test("a longer run keeps its random faults where they were", () => {
+  const scenario = { ...emptyCluster, duration: "7s", chaos: { count: 5 } };
+  const faults = (given) => open(given).session.run.plan.timeline.filter(({ entry }) => entry === null);
+  expect(faults(withAction(scenario, 60_000, { do: "add-producer", name: "p", topic: "t" }))).toEqual(faults(scenario));
+});
+
+test.each([
+  { do: "create-topic", topic: "u", partitions: 2, replicationFactor: 3, config: { "retention.ms": "5" } },
+  { do: "add-partitions", topic: "t", total: 4 },
+  { do: "delete-topic", topic: "t" },
+  { do: "set-config", topic: "t", config: { "cleanup.policy": "compact,delete" } },
+  { do: "set-config", target: "broker-1", config: { "log.retention.ms": "9" } },
+  { do: "produce", producer: "p", records: [{ key: "a:b", value: "it's $x" }, { key: "c", value: null }, { value: "-n" }] },
+  { do: "add-consumer", group: "g", topics: ["t"], maxMessages: 9 },
+  { do: "reset-offsets", group: "g", partitions: ["t-0"], to: 0 },
+  { do: "kill", target: "broker-1", for: "5000ms" },
+])("the command for $do does that", (action) => {
+  const scenario = { ...emptyCluster, topics: [{ name: "t" }], producers: [{ name: "p", topic: "t" }] };
+  const { producer, ...expected } = action;
+  const reply = open().session.enter({ scenario, atMs: 0, terminal: newTerminal }, { line: commandFor(action, scenario) });
+  expect(reply.scenario.timeline).toContainEqual(expect.objectContaining(expected));
+});
