@@ -28,7 +28,9 @@ const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r", "\\": "\\",
 
 /** As `printf`, `echo -e` and `$'…'` read backslashes. */
 export const unescaped = (text: string): string =>
-  text.replace(/\\(.)/g, (whole, letter) => ESCAPES[letter] ?? whole);
+  text.replace(/\\(x[\da-f]{2}|u[\da-f]{4}|.)/gi, (whole, code) =>
+    code.length > 1 ? String.fromCharCode(Number.parseInt(code.slice(1), 16)) : (ESCAPES[code] ?? whole),
+  );
 
 class Unfinished extends Error {}
 

@@ -1,7 +1,7 @@
 // Checks the timeline entries that act on producers and groups.
 
 import type { SeekTarget } from "../../clients/consumer/topic-partition-state.ts";
-import { distinct } from "../../kernel/collections.ts";
+import { distinct, entryOf } from "../../kernel/collections.ts";
 import { span } from "../../kernel/wording.ts";
 import { withOverrides } from "../../protocol/settings/index.ts";
 import { isInternalTopic } from "../../protocol/topic-partition.ts";
@@ -42,7 +42,7 @@ export function planGroupStep(context: TimelineContext, entry: GroupEntry, path:
   if (plan.client.rules.zooKeeperConsumer)
     problems.add(
       [...path, "group"],
-      "Its offsets are in ZooKeeper, where this tool does not reach. Remove this.",
+      "Its offsets are in ZooKeeper, where no tool can change them. Use a later client.",
     );
   if (entry.do === "delete-group") return { do: entry.do, group };
   if (entry.topics && entry.partitions) problems.add(path, 'Give "topics" or "partitions", and not both.');
@@ -71,17 +71,17 @@ function checkAdded(
   entry: ProducerEntry | GroupEntry,
   path: Path,
 ): void {
-  const name = quote(client.name);
+  const name = () => quote(client.name);
   if (entry.do !== "add-producer" && entry.do !== "add-group") {
     if (client.addedUs !== undefined && !registry.added.has(client))
       problems.add(
         [...path, "at"],
-        `${name} is added only at ${span(client.addedUs / 1000)}. Put this after that.`,
+        `${name()} is added only at ${span(client.addedUs / 1000)}. Put this after that.`,
       );
   } else if (client.addedUs === undefined)
-    problems.add(path, `${name} belongs to a further cluster. Give its "cluster".`);
+    problems.add(path, `${name()} belongs to a further cluster. Give its "cluster".`);
   else if (registry.added.has(client) || entry.repeat)
-    problems.add(path, `${name} can be added only once. To bring it back, use "start".`);
+    problems.add(path, `${name()} can be added only once. To bring it back, use "start".`);
   registry.added.add(client);
 }
 
@@ -112,7 +112,7 @@ function planConsumer(
   { topics, config, assign, maxMessages = Infinity }: Entry<"add-consumer">,
   path: Path,
 ): AddedConsumer {
-  const { registry, problems, template } = context;
+  const { registry, problems } = context;
   if ((group.mirror || group.output) && (topics || maxMessages < Infinity))
     problems.add(path, `The members of ${quote(group.name)} all do the same work. Give only "group".`);
   if (!topics) {
@@ -128,6 +128,23 @@ function planConsumer(
     group.subscription ??= group.topics;
     group.topics = distinct([...group.topics, ...topics]);
   }
+  // A long session starts the same program hundreds of times.
+  const program = entryOf(registry.programs, JSON.stringify([group.name, topics, config]), () =>
+    planProgram(context, group, { topics, config }, path),
+  );
+  return {
+    program,
+    assign: assign ? { partition: assign.partition, from: seekTargetOf(assign.from) } : null,
+    maxMessages,
+  };
+}
+
+function planProgram(
+  context: TimelineContext,
+  group: GroupPlan,
+  { topics, config }: Pick<Entry<"add-consumer">, "config"> & { topics: string[] },
+  path: Path,
+): GroupPlan {
   // Like Kafka's console consumer, it commits automatically or not at all.
   const commit = /^\s*false\s*$/i.test(String(config?.["enable.auto.commit"])) ? "never" : undefined;
   const given = {
@@ -139,13 +156,9 @@ function planConsumer(
     commit,
     config,
   } as const;
-  const program = planGroup(context, given, template.config, path);
+  const program = planGroup(context, given, context.template.config, path);
   // Where there are quotas, a group without a `client.id` goes by its name.
   if (program.config["client.id"] === "")
     program.config = withOverrides(program.config, { "client.id": group.config["client.id"] });
-  return {
-    program,
-    assign: assign ? { partition: assign.partition, from: seekTargetOf(assign.from) } : null,
-    maxMessages,
-  };
+  return program;
 }

@@ -37,6 +37,8 @@ export class NameRegistry {
   readonly #racks: Set<string>;
 
   readonly prefix: string;
+  /** The consumers with settings of their own that have been planned, by what their entries say. */
+  readonly programs = new Map<string, GroupPlan>();
   readonly brokerIds = new Set<number>();
   /** The brokers, by name. `resized` has the sizes that `set-config` may have given each thread pool. */
   readonly brokers = new Map<string, { config: BrokerPlan["config"]; resized: Map<string, number[]> }>();

@@ -17,6 +17,13 @@ import { describeLength, whyUnavailable } from "./outages.ts";
 import { whyThrottledOn } from "./quotas.ts";
 import { describeEnd, episodesOf, faultsOnPath, LASTING_MS, lastChange } from "./waits.ts";
 
+/** A console consumer without a group commits nothing, so once it is stopped no record waits for it. */
+function hasLeftForGood(group: string, clusterView: ClusterView): boolean {
+  const { addedUs, commit } = groupPlan(group, clusterView);
+  const isStopped = (node: string) => clusterView.topology.nodes.get(node)?.state === "stopped";
+  return addedUs !== undefined && commit === "never" && consumersOf(group, clusterView).every(isStopped);
+}
+
 export function pauseFindings({ pauses }: GroupResults, clusterView: ClusterView): FindingDraft[] {
   const { eventIndex } = clusterView;
   return [...groupedBy(pauses, (pause) => pause.group)].flatMap(([group, own]): FindingDraft[] => {
@@ -25,7 +32,7 @@ export function pauseFindings({ pauses }: GroupResults, clusterView: ClusterView
     const finished = eventIndex.all("rebalance-finished", group);
     const atStart = finished.findLast(({ atMs, durationMs }) => atMs - durationMs < finished[0].atMs + 1000);
     const startedUs = (atStart?.atMs ?? Infinity) * MS;
-    const isDown = groupOutage(group, clusterView) !== undefined;
+    const isDown = groupOutage(group, clusterView) !== undefined || hasLeftForGood(group, clusterView);
     const later = own.filter(({ fromUs, toUs, ongoing }) =>
       ongoing ? !isDown : fromUs > startedUs || toUs > startedUs + 1000 * MS,
     );
