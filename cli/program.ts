@@ -220,6 +220,12 @@ program
   .option("--json", "print them as JSON")
   .action(async (options) => (await import("./commands/list.ts")).listCommand(options));
 
+scenarioCommand("shell")
+  .description("type Kafka's own commands at a simulated cluster, from a prompt or from standard input")
+  .argument("[scenario]", "a path or a bundled scenario's name; by default, three brokers and no topic")
+  .option("--save <FILE>", "write the session as a scenario when it ends")
+  .action(async (name, options) => (await import("./commands/shell.ts")).shellCommand(name, options));
+
 scenarioCommand("describe")
   .description("print the topics and groups at one moment, as Kafka's own tools do")
   .argument("<scenario>", scenarioHelp)

@@ -11,9 +11,11 @@ import type { RecordBatch } from "../protocol/records.ts";
 import type { Action } from "../scenario/plan/actions.ts";
 import type { ClusterPlan } from "../scenario/plan/cluster-plan.ts";
 import type { Plan } from "../scenario/plan/plan.ts";
-import { planScenario } from "../scenario/plan/planner.ts";
+import { planParsed } from "../scenario/plan/planner.ts";
 import { limits } from "../scenario/schema/limits.ts";
 import type { Scenario } from "../scenario/schema/scenario.ts";
+import type { ParsedEntry } from "../scenario/schema/timeline.ts";
+import { parseShape } from "../scenario/schema/validate.ts";
 import type { ProcessState } from "../world/supervisor.ts";
 import { type LiveAction, lastingBeyond, withAction } from "./edits.ts";
 
@@ -42,10 +44,12 @@ export class LiveRun {
   /** Why each action that was skipped was, by its place in the plan's timeline. */
   readonly skipped = new Map<number, string>();
   private simulation: Simulation;
+  /** The timeline as far as it has been parsed. It only grows, and parsing all of it for each action would be slow. */
+  private entries: ParsedEntry[] = [];
 
   /** Throws a ScenarioError if the scenario is not valid. */
   constructor(public scenario: Scenario) {
-    this.simulation = this.start(planScenario(scenario));
+    this.simulation = this.start(this.planOf(scenario));
   }
 
   /** What is due at this very time has yet to happen. It is always a whole number. */
@@ -123,7 +127,7 @@ export class LiveRun {
   }
 
   private adopt(scenario: Scenario, replays: boolean): void {
-    const plan = planScenario(scenario);
+    const plan = this.planOf(scenario);
     const { nowMs } = this;
     this.scenario = scenario;
     if (!replays) this.simulation.continueWith(plan);
@@ -131,6 +135,14 @@ export class LiveRun {
       this.simulation = this.start(plan);
       this.runTo(nowMs);
     }
+  }
+
+  private planOf(scenario: Scenario): Plan {
+    const parsed = parseShape({ ...scenario, timeline: scenario.timeline?.slice(this.entries.length) });
+    const timeline = [...this.entries, ...parsed.timeline];
+    const plan = planParsed({ ...parsed, timeline });
+    this.entries = timeline;
+    return plan;
   }
 
   private start(plan: Plan): Simulation {

@@ -121,7 +121,14 @@ test("compaction keeps each key's last value", () => {
   ]);
 });
 
-test("a client cannot be used before it is added, or be added twice", () => {
+test("a reset is named as the reason why records were read again, though a rebalance came after it", () => {
+  const { findings } = simulate(session(...whileStopped({ do: "reset-offsets", to: "earliest" })));
+  expect(findings.find(({ kind }) => kind === "reprocessed")?.text).toContain("Its offsets were reset.");
+});
+
+test("a client cannot be used before it is added, or be added twice or after its stop", () => {
+  const producers = [{ name: "shop", topic: "orders", rate: 5, stop: "1s" }];
+  expect(() => simulate({ ...session(), producers })).toThrow("has stopped by then");
   expect(() => simulate(session({ at: "1s", do: "add-consumer", group: "billing" }))).toThrow(
     "added only at 3 s",
   );

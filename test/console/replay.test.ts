@@ -50,15 +50,18 @@ const told = ({ events }) => events.map(({ causes, ...event }) => JSON.stringify
 
 const rounds = isThorough ? 10 * clusters.length : 3;
 
-test.each(Array.from({ length: rounds }, (_, round) => round))("a random session is its own replay: %i", (round) => {
-  const random = new Random(round, "session");
-  const terminal = open(clusters[round % clusters.length]);
-  for (let line = 0; line < 14; line++) terminal.type(randomLine(random));
-  const { scenario, atMs } = terminal.enter({ key: "hang-up" });
-  const replay = new Simulation({ ...planScenario(scenario), exact: true });
-  replay.runUntil(atMs * 1000);
-  expect(scenario.timeline?.length).toBeGreaterThan(2);
-  expect(told(terminal.session.run.observer)).toEqual(told(replay.observer));
-  // The audit throws if an invariant is broken.
-  replay.finish();
-});
+test.each(Array.from({ length: rounds }, (_, round) => round))(
+  "a random session is its own replay: %i",
+  (round) => {
+    const random = new Random(round, "session");
+    const terminal = open(clusters[round % clusters.length]);
+    for (let line = 0; line < 14; line++) terminal.type(randomLine(random));
+    const { scenario, atMs } = terminal.enter({ key: "hang-up" });
+    const replay = new Simulation({ ...planScenario(scenario), exact: true });
+    replay.runUntil(atMs * 1000);
+    expect(scenario.timeline?.length).toBeGreaterThan(2);
+    expect(told(terminal.session.run.observer)).toEqual(told(replay.observer));
+    // The audit throws if an invariant is broken.
+    replay.finish();
+  },
+);

@@ -1,5 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { commandFor, emptyCluster, newTerminal, withAction, withoutActionsFrom } from "../../sim/console/index.ts";
+import {
+  commandFor,
+  emptyCluster,
+  newTerminal,
+  withAction,
+  withoutActionsFrom,
+} from "../../sim/console/index.ts";
 import { simulate } from "../../sim/index.ts";
 import { open } from "./terminal.ts";
 
@@ -31,7 +37,10 @@ describe.each([false, true])("a pasted quickstart (as a script: %s)", (isScript)
       isBusy: true,
     });
     expect(terminal.enter({ key: "ctrl-c" }).err).toBe("Processed a total of 2 messages");
-    expect(simulate(terminal.state.scenario)).toMatchObject({ status: "pass", records: { acked: 2, lost: 0 } });
+    expect(simulate(terminal.state.scenario)).toMatchObject({
+      status: "pass",
+      records: { acked: 2, lost: 0 },
+    });
   });
 });
 
@@ -66,7 +75,12 @@ test.each([
 test("two members share a group's partitions, and the one that stays takes them all", () => {
   const terminal = open();
   const member = "kafka-console-consumer @ --topic t --group g &";
-  const owners = () => terminal.type("kafka-consumer-groups @ --describe --group g").out.slice(2).map((row) => /\/(g-\d)/.exec(row)[1]).sort();
+  const owners = () =>
+    terminal
+      .type("kafka-consumer-groups @ --describe --group g")
+      .out.slice(2)
+      .map((row) => /\/(g-\d)/.exec(row)[1])
+      .sort();
   terminal.type(`kafka-topics @ --create --topic t --partitions 2; ${member} ${member}`);
   expect(owners()).toEqual(["g-0", "g-1"]);
   expect(terminal.type("echo hello | kafka-console-producer @ --topic t").out).toEqual(["hello"]);
@@ -79,25 +93,36 @@ test("two members share a group's partitions, and the one that stays takes them 
 test("offsets that were exported can be put back, and a time finds its record", () => {
   const terminal = open();
   const reset = "kafka-consumer-groups @ --reset-offsets --group g";
-  terminal.type("echo early | kafka-console-producer @ --topic t; sleep 1m; echo late | kafka-console-producer @ --topic t");
-  terminal.type(`${reset} --topic t --to-datetime 2025-01-01T02:00:30.000+02:00 --dry-run --export > plan.csv`);
+  terminal.type(
+    "echo early | kafka-console-producer @ --topic t; sleep 1m; echo late | kafka-console-producer @ --topic t",
+  );
+  terminal.type(
+    `${reset} --topic t --to-datetime 2025-01-01T02:00:30.000+02:00 --dry-run --export > plan.csv`,
+  );
   expect(terminal.type(`${reset} --from-file plan.csv --execute`).out.at(-1)).toMatch(/^g +t +0 +1$/);
   expect(terminal.type(`${READ} --group g`).out).toEqual(["late"]);
 });
 
 test("a record cannot drive the terminal, and a password is not saved", () => {
   const terminal = open();
-  terminal.type("echo 'a\u001b[2Jb\u202e' | kafka-console-producer @ --topic t --producer-property ssl.key.password=hunter2");
+  terminal.type(
+    "echo 'a\u001b[2Jb\u202e' | kafka-console-producer @ --topic t --producer-property ssl.key.password=hunter2",
+  );
   terminal.type("kafka-configs @ --alter --broker 1 --add-config ssl.key.password=hunter2");
   expect(terminal.type(READ).out).toEqual(["a\\u001b[2Jb\\u202e"]);
-  expect(terminal.type("kafka-configs @ --describe --broker 1").out[1]).toContain("ssl.key.password=null sensitive=true");
+  expect(terminal.type("kafka-configs @ --describe --broker 1").out[1]).toContain(
+    "ssl.key.password=null sensitive=true",
+  );
   expect(JSON.stringify(terminal.state.scenario)).not.toContain("hunter2");
 });
 
 test.each([
   ["kafka-console-producer @ --topic t --line-reader my.Reader", "--line-reader is not simulated"],
   ["kafka-console-producer @ --topic t --property parse.headers=true", "Headers are not simulated"],
-  [`${READ} --value-deserializer org.apache.kafka.common.serialization.LongDeserializer`, "StringDeserializer"],
+  [
+    `${READ} --value-deserializer org.apache.kafka.common.serialization.LongDeserializer`,
+    "StringDeserializer",
+  ],
   ["kafka-console-consumer @ --topic __consumer_offsets", "not simulated"],
   ["kafka-configs @ --describe --entity-type users", "users is not simulated"],
   ["kafka-acls @ --list", "kafka-acls is not simulated"],
@@ -113,14 +138,19 @@ test.each([
 });
 
 test("a setting that has no effect says so", () => {
-  const { err, status } = open().type(`${READ} --consumer-property check.crcs=false --property print.keys=true`);
+  const { err, status } = open().type(
+    `${READ} --consumer-property check.crcs=false --property print.keys=true`,
+  );
   expect(status).toBe(0);
   expect(err).toMatch(/print.keys is no property.*\n.*check.crcs is not simulated/);
 });
 
 test("a tool times out when no broker is up", () => {
   const { out, status } = open().type("broker kill 0; broker kill 1; broker kill 2; kafka-topics @ --list");
-  expect([out.at(-1), status]).toEqual([expect.stringContaining("Timed out waiting for a node assignment"), 1]);
+  expect([out.at(-1), status]).toEqual([
+    expect.stringContaining("Timed out waiting for a node assignment"),
+    1,
+  ]);
 });
 
 test("after a rewind the console sees the cluster as it was, and a fork drops what came later", () => {
@@ -135,7 +165,9 @@ test("after a rewind the console sees the cluster as it was, and a fork drops wh
 test("a longer run keeps its random faults where they were", () => {
   const scenario = { ...emptyCluster, duration: "7s", chaos: { count: 5 } };
   const faults = (given) => open(given).session.run.plan.timeline.filter(({ entry }) => entry === null);
-  expect(faults(withAction(scenario, 60_000, { do: "add-producer", name: "p", topic: "t" }))).toEqual(faults(scenario));
+  expect(faults(withAction(scenario, 60_000, { do: "add-producer", name: "p", topic: "t" }))).toEqual(
+    faults(scenario),
+  );
 });
 
 test.each([
@@ -144,13 +176,20 @@ test.each([
   { do: "delete-topic", topic: "t" },
   { do: "set-config", topic: "t", config: { "cleanup.policy": "compact,delete" } },
   { do: "set-config", target: "broker-1", config: { "log.retention.ms": "9" } },
-  { do: "produce", producer: "p", records: [{ key: "a:b", value: "it's $x" }, { key: "c", value: null }, { value: "-n" }] },
+  {
+    do: "produce",
+    producer: "p",
+    records: [{ key: "a:b", value: "it's $x" }, { key: "c", value: null }, { value: "-n" }],
+  },
   { do: "add-consumer", group: "g", topics: ["t"], maxMessages: 9 },
   { do: "reset-offsets", group: "g", partitions: ["t-0"], to: 0 },
   { do: "kill", target: "broker-1", for: "5000ms" },
 ])("the command for $do does that", (action) => {
   const scenario = { ...emptyCluster, topics: [{ name: "t" }], producers: [{ name: "p", topic: "t" }] };
   const { producer, ...expected } = action;
-  const reply = open().session.enter({ scenario, atMs: 0, terminal: newTerminal }, { line: commandFor(action, scenario) });
+  const reply = open().session.enter(
+    { scenario, atMs: 0, terminal: newTerminal },
+    { line: commandFor(action, scenario) },
+  );
   expect(reply.scenario.timeline).toContainEqual(expect.objectContaining(expected));
 });

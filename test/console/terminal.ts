@@ -9,7 +9,9 @@ export function open(scenario = emptyCluster, host = {}) {
     enter(input) {
       terminal.state = session.enter(terminal.state, input);
       const { output } = terminal.state;
-      const [out, err] = [false, true].map((wanted) => output.filter(({ isError }) => isError === wanted).map(({ text }) => text));
+      const [out, err] = [false, true].map((wanted) =>
+        output.filter(({ isError }) => isError === wanted).map(({ text }) => text),
+      );
       return { ...terminal.state, out, err: err.join("\n") };
     },
     type: (line: string, isScript = false) =>

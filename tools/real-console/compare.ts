@@ -7,12 +7,15 @@ const SERVER = "--bootstrap-server localhost:9092";
 
 /** Each command on which the console differs, and why. */
 export const KNOWN_DIFFERENCES: Record<string, string> = {
-  "kafka-topics.sh --list --bootstrap-server localhost": "Any address means the simulated cluster, even without a port.",
+  "kafka-topics.sh --list --bootstrap-server localhost":
+    "Any address means the simulated cluster, even without a port.",
   "kafka-topics.sh": "The help is the console's own.",
   [`kafka-console-consumer.sh ${SERVER} --topic orders --max-messages many`]:
     "Kafka reads this flag only once its consumer runs, and so first reports 0 messages.",
-  [`kafka-configs.sh ${SERVER} --describe --topic orders --all`]: "Only the simulated settings have defaults.",
-  [`kafka-configs.sh ${SERVER} --describe --topic my.users`]: "A setting that is not simulated has no default among its synonyms.",
+  [`kafka-configs.sh ${SERVER} --describe --topic orders --all`]:
+    "Only the simulated settings have defaults.",
+  [`kafka-configs.sh ${SERVER} --describe --topic my.users`]:
+    "A setting that is not simulated has no default among its synonyms.",
 };
 
 export function playOnModel(commands: readonly string[]): Printed[] {

@@ -123,7 +123,9 @@ export function endConsumer(job: ConsumerJob, context: Context): void {
     err(failure);
   }
   if (failure && !crash && !hadJoined)
-    context.note("--timeout-ms ran out before it had any partition. A new group waits group.initial.rebalance.delay.ms for its members.");
+    context.note(
+      "--timeout-ms ran out before it had any partition. A new group waits group.initial.rebalance.delay.ms for its members.",
+    );
   const wasKilled = ["killed", "powered-off"].includes(run.stateOf(node) ?? "");
   err(wasKilled ? "Killed" : `Processed a total of ${job.printed} messages`);
 }

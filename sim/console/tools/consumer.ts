@@ -148,7 +148,10 @@ function topicsIn(options: Options, { run, note }: Context): string[] {
   const topic = options.text("topic");
   if (topic !== undefined) {
     checkTopicName(topic);
-    if (isInternalTopic(topic)) throw new Refusal(`Reading ${topic} is not simulated. kafka-consumer-groups --describe shows the commits.`);
+    if (isInternalTopic(topic))
+      throw new Refusal(
+        `Reading ${topic} is not simulated. kafka-consumer-groups --describe shows the commits.`,
+      );
     return [topic];
   }
   const pattern = patternOf(options.text("include") as string);

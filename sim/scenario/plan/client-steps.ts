@@ -22,6 +22,11 @@ export function planProducerStep(context: TimelineContext, entry: ProducerEntry,
   const { producer } = entry;
   const plan = registry.find("producer", registry.producers, producer, [...path, "producer"]);
   if (plan) checkAdded(context, plan, entry, path);
+  if (plan && entry.do === "add-producer" && plan.stopUs <= entry.at)
+    context.problems.add(
+      [...path, "at"],
+      `${quote(producer)} has stopped by then. Make this earlier than its "stop".`,
+    );
   if (entry.do === "produce") return planProduce(context, entry, path);
   return entry.do === "set-rate" ? { do: entry.do, producer, rate: entry.rate } : { do: entry.do, producer };
 }

@@ -1,6 +1,6 @@
 import { distinct } from "../../kernel/collections.ts";
 import { Problems } from "../schema/problems.ts";
-import type { Scenario } from "../schema/scenario.ts";
+import type { ParsedScenario, Scenario } from "../schema/scenario.ts";
 import { parseShape } from "../schema/validate.ts";
 import { assumedDefaults } from "./assumptions.ts";
 import { DEFAULT_CROSS_RACK_LATENCY_US } from "./brokers.ts";
@@ -19,8 +19,10 @@ import { planTimeline } from "./timeline.ts";
 import type { TimelineContext } from "./timeline-context.ts";
 
 /** Checks a scenario and fills in every default. Throws a ScenarioError for bad input. */
-export function planScenario(given: Scenario): Plan {
-  const scenario = parseShape(given);
+export const planScenario = (given: Scenario): Plan => planParsed(parseShape(given));
+
+/** It adds the canary's and the mirrors' topics and clients to `scenario`, but leaves the timeline as it is. */
+export function planParsed(scenario: ParsedScenario): Plan {
   const problems = new Problems();
   const sites = planSites(scenario, problems);
   const [{ planning, template, brokers }] = sites.values();

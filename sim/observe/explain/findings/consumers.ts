@@ -25,9 +25,10 @@ function lastSeek(
   untilMs: number,
   { eventIndex, plan }: ClusterView,
 ): EventOf<"action"> | undefined {
+  const refused = new Set(eventIndex.all("action-skipped").map(({ action }) => action));
   return eventIndex
     .between("action", ANY, 0, untilMs)
-    .findLast(({ action }) => repositions(plan.timeline[action], group));
+    .findLast(({ action }) => repositions(plan.timeline[action], group) && !refused.has(action));
 }
 
 /** The last time before `untilMs` that a consumer of the group was killed, or lost its power. */
@@ -64,7 +65,10 @@ function whySkipped({ group, tp, firstUs }: PartitionCount, clusterView: Cluster
   const plan = groupPlan(group, clusterView);
   const { commit, config, client } = plan;
   const seek = lastSeek(group, firstUs / MS, clusterView);
-  if (seek) return { text: "It was told to seek past them.", cause: seek, intended: true };
+  if (seek) {
+    const text = seek.do === "seek" ? "It was told to seek past them." : "An operator changed its offsets.";
+    return { text, cause: seek, intended: true };
+  }
   const resets = eventIndex
     .all("offset-reset", group)
     .filter(({ partition, from, to }) => partition === tp.name && to > (from ?? 0));
@@ -161,8 +165,16 @@ export function whyRepeated(
   const resets = eventIndex
     .between("offset-reset", group, 0, atMs)
     .filter(({ partition }) => partition === tp.name);
+  const seek = lastSeek(group, atMs, clusterView);
+  // An operator changes the offsets of an empty group, so one rebalance always lies between that and its effect.
+  if (
+    seek &&
+    seek.do !== "seek" &&
+    eventIndex.between("rebalance-finished", group, seek.atMs, atMs).length === 1
+  )
+    return { text: `Its offsets were ${seek.do === "reset-offsets" ? "reset" : "deleted"}.`, cause: seek };
   const cause = newest(
-    lastSeek(group, atMs, clusterView),
+    seek?.do === "seek" ? seek : undefined,
     resets.slice(1).at(-1),
     eventIndex.between("rebalance-finished", group, 0, atMs).slice(1).at(-1),
     lastCrash(group, atMs, clusterView),
@@ -175,8 +187,6 @@ export function whyRepeated(
     return { text: `${copied.stream.producer} wrote them more than once.` };
   }
   if (cause?.type === "action" && cause.do === "seek") return { text: "It was told to seek back.", cause };
-  if (cause?.type === "action" && cause.do === "reset-offsets")
-    return { text: "Its offsets were reset.", cause };
   if (cause?.type === "transaction-failed")
     return { text: "It went back to the start of a transaction that failed.", cause };
   if (cause?.type === "offset-reset") {
