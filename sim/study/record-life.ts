@@ -1,6 +1,7 @@
 // One record's life, from its key's hash to its last read or its loss. The run is repeated to watch it.
 
 import { Simulation } from "../cluster/simulation.ts";
+import { entryOf } from "../kernel/collections.ts";
 import { MS } from "../kernel/time.ts";
 import { counted, figure, listed } from "../kernel/wording.ts";
 import type { StreamAudit } from "../observe/audit/records/stream-audit.ts";
@@ -10,17 +11,17 @@ import { batchesIn } from "../observe/replay/record/describe-message.ts";
 import { batchAt, batchesFrom } from "../observe/replay/record/log-recorder.ts";
 import type { NotableEvent } from "../observe/view/notable-event.ts";
 import type { LogView } from "../protocol/facts/data.ts";
-import { keyHash } from "../protocol/hashes.ts";
-import type { ProduceResponse } from "../protocol/messages/data.ts";
+import type { MetadataResponse, ProduceResponse } from "../protocol/messages/data.ts";
 import type { Request } from "../protocol/messages/index.ts";
 import { type RecordBatch, type RecordStream, senderOf } from "../protocol/records.ts";
 import type { Severity, Verdict } from "../report/report.ts";
-import { hashesKeys, type ProducerPlan } from "../scenario/plan/cluster-plan.ts";
 import type { Plan } from "../scenario/plan/plan.ts";
 import type { Transmission } from "../world/network.ts";
 import { captureMessagesOf, stepOnce } from "./close-up.ts";
 import { idOf, inputOf, outputsOf, type StreamRecord } from "./record-copies.ts";
 import { type FoundRecord, recordAt } from "./record-place.ts";
+import { hashOf, LearntMetadata, type RecordHash, tellPartitioning } from "./record-partitioning.ts";
+import { type RecordCommit, type RecordRead, RecordReaders } from "./record-readers.ts";
 import { TransactionTrace } from "./record-transaction.ts";
 
 export interface LifeStep {
@@ -30,7 +31,22 @@ export interface LifeStep {
   severity: Severity | "info";
 }
 
+/** A replica has appended the record or, if `isHeld` is false, has dropped it. */
+export interface RecordCopy {
+  atMs: number;
+  broker: string;
+  offset: number;
+  isHeld: boolean;
+}
+
 export interface RecordLife extends FoundRecord {
+  key: string | null;
+  /** Null for a tombstone. A record that a rate generated has only a size, so its value is undefined. */
+  value: string | null | undefined;
+  hash: RecordHash | null;
+  copies: RecordCopy[];
+  reads: RecordRead[];
+  commits: RecordCommit[];
   steps: LifeStep[];
   fate: Verdict;
   /** For a pipeline's record, the one that it was made from. */
@@ -43,24 +59,10 @@ const MAX_STEPS = 100;
 
 /** Null if the run has no such record. */
 export function traceRecord(plan: Plan, wanted: RecordId | RecordPlace): RecordLife | null {
-  const found = "offset" in wanted ? recordAt(plan, wanted) : { record: wanted, note: null };
+  // A record that was read from a frame has an offset too, so only a broker marks a place.
+  const found = "broker" in wanted ? recordAt(plan, wanted) : { record: wanted, note: null };
   const life = found && new Trace(plan, found.record).follow();
   return found && life && { ...found, ...life };
-}
-
-/** A mirror's process has no plan of a producer. */
-function tellPartitioning(stream: RecordStream, index: number, producer: ProducerPlan | undefined): string {
-  const { name, partition } = stream.tp;
-  const key = stream.key(index);
-  if (!producer) return `It is a mirror's copy, bound for ${name}.`;
-  if (key === null) return `It has no key, and the partitioner picks ${name}.`;
-  if (!hashesKeys(producer))
-    return `The partitioner ignores its key ${JSON.stringify(key)}, and picks ${name}.`;
-  const hash =
-    producer.partitioner === "crc32"
-      ? `CRC-32 is ${figure(keyHash(key, "crc32"))}`
-      : `murmur2 is ${figure(keyHash(key, "java"))}`;
-  return `Its key is ${JSON.stringify(key)}, whose ${hash}. Modulo the partition count that is ${partition}: ${name}.`;
 }
 
 class Trace {
@@ -70,7 +72,11 @@ class Trace {
   /** For each replica, how far its log has been searched, and the offsets at which it holds the record. */
   private readonly replicas = new Map<string, { searched: number; offsets: number[] }>();
   private transaction: TransactionTrace | undefined;
-  private readonly reads = new Map<string, number>();
+  private readonly copies: RecordCopy[] = [];
+  private readonly readers = new RecordReaders((...step) => this.tell(...step));
+  /** By client. */
+  private readonly metadata = new Map<string, LearntMetadata>();
+  private readonly groups: string[];
   private sends = 0;
   private lookedMs = 0;
   private outcome: "acknowledged" | "failed" | null = null;
@@ -81,7 +87,11 @@ class Trace {
     private readonly plan: Plan,
     private readonly record: RecordId,
   ) {
+    this.groups = plan.clusters.flatMap(({ groups }) => groups.map(({ name }) => name));
     this.simulation = new Simulation(plan, {
+      received: (consumer, batches) => {
+ if (batches.some(this.isIn)) this.readers.reads.push({ atMs: this.simulation.world.clock.now / MS, consumer });
+},
       event: (event) => this.hear(event),
       processed: (...processed) => this.process(...processed),
     });
@@ -100,8 +110,29 @@ class Trace {
     const input = observer.clusterView.topology.isPipeline(own.stream.producer) ? inputOf(own) : null;
     const outputs = outputsOf(own, observer);
     this.tellOutputs(outputs);
-    const steps = [this.birth(this.stream), ...this.steps].sort((a, b) => a.atMs - b.atMs);
-    return { steps, fate: this.fate(this.stream), input: input && idOf(input), outputs: outputs.map(idOf) };
+    const { stream, index } = own;
+    const sentUs = stream.timestampUs(index);
+    const producer = producerPlan(record.producer, observer.clusterView);
+    const counts = this.metadata.get(senderOf(stream))?.partitionCounts(stream.tp.topic, sentUs);
+    const hash = hashOf(stream, index, producer, counts ?? []);
+    const birth: LifeStep = {
+      atMs: sentUs / MS,
+      title: `${record.producer} calls send()`,
+      detail: tellPartitioning(stream, index, producer, hash),
+      severity: "info",
+    };
+    return {
+      key: stream.key(index),
+      value: stream.value(index),
+      hash,
+      copies: this.copies,
+      reads: this.readers.reads,
+      commits: this.readers.commits,
+      steps: [birth, ...this.steps].sort((a, b) => a.atMs - b.atMs),
+      fate: this.fate(stream),
+      input: input && idOf(input),
+      outputs: outputs.map(idOf),
+    };
   }
 
   private tell(
@@ -151,16 +182,6 @@ class Trace {
     return baseOffset + this.record.index - first;
   }
 
-  private birth(stream: RecordStream): LifeStep {
-    const { producer, index } = this.record;
-    return {
-      atMs: stream.timestampUs(index) / MS,
-      title: `${producer} calls send()`,
-      detail: tellPartitioning(stream, index, producerPlan(producer, this.simulation.observer.clusterView)),
-      severity: "info",
-    };
-  }
-
   private overhear({ from, to, message }: Transmission, request: Request): (() => void) | null {
     const batch = batchesIn(message, request).find(this.isIn);
     if (batch && request.api === "Produce") {
@@ -172,6 +193,9 @@ class Trace {
       );
     } else if (batch && request.api === "Fetch" && request.params.replicaId < 0) {
       return () => this.tell(`Fetched by ${to}`, `From ${from}.`);
+    } else if (request.api === "Metadata" && message !== request) {
+      const { image } = message as MetadataResponse;
+      return () => entryOf(this.metadata, to, () => new LearntMetadata()).learn(image, this.simulation.world.clock.now);
     } else if (request.api === "Produce" && message !== request) {
       const error = (message as ProduceResponse).results[request.batches.findIndex(this.isIn)]?.error;
       if (error && error !== "NONE") return () => this.tell(`${from} answers ${error}`, "", "warning");
@@ -183,10 +207,11 @@ class Trace {
     if (event.type !== "log-truncated" || event.partition !== this.record.partition) return;
     const replica = this.replicas.get(event.node);
     if (!replica) return;
-    const held = replica.offsets.length;
+    const dropped = replica.offsets.filter((offset) => offset >= event.to);
     replica.searched = Math.min(replica.searched, event.to);
     replica.offsets = replica.offsets.filter((offset) => offset < event.to);
-    if (replica.offsets.length === held) return;
+    if (dropped.length === 0) return;
+    for (const offset of dropped) this.copies.push({ atMs: event.atMs, broker: event.node, offset, isHeld: false });
     const why = {
       diverged: "The leader's log does not have it.",
       "high-watermark": "It was above this replica's high watermark.",
@@ -199,15 +224,8 @@ class Trace {
 
   private process(group: string, batch: RecordBatch, firstUs: number, gapUs: number): void {
     if (!this.isIn(batch)) return;
-    const earlier = this.reads.get(group) ?? 0;
-    this.reads.set(group, earlier + 1);
     const atMs = (firstUs + gapUs * (this.record.index - batch.first)) / MS;
-    this.tell(
-      `Processed${earlier > 0 ? " again" : ""} by ${group}`,
-      "",
-      earlier > 0 ? "warning" : "info",
-      atMs,
-    );
+    this.readers.processed(group, atMs);
   }
 
   /** After each instant's events. */
@@ -243,7 +261,9 @@ class Trace {
       clusterView,
       (title, detail, severity) => this.tell(title, detail, severity, this.lookedMs),
     );
-    this.transaction.look(...this.placeInBestLog(stream));
+    const [log, offset] = this.placeInBestLog(stream);
+    this.transaction.look(log, offset);
+    if (offset !== undefined) this.readers.look(this.simulation.observer.groups, this.groups, stream.tp, offset, atMs);
   }
 
   private placeInBestLog({ tp }: RecordStream): [log: LogView, offset: number | undefined] {
@@ -260,19 +280,18 @@ class Trace {
       const offset = this.offsetIn(batch);
       if (!this.isIn(batch) || offset < replica.searched) continue;
       const detail = `At offset ${figure(offset)}, in leader epoch ${batch.leaderEpoch}.`;
+      this.copies.push({ atMs, broker, offset, isHeld: true });
       if (replica.offsets.push(offset) > 1) this.tell(`Appended again on ${broker}`, detail, "warning", atMs);
       else this.tell(`Appended on ${broker}`, detail, "info", atMs);
     }
     replica.searched = log.endOffset;
     const [offset = Infinity] = replica.offsets;
-    if (offset < log.startOffset) {
+    if (offset < log.startOffset || (offset < log.endOffset && !batchAt(log, offset))) {
       replica.offsets.shift();
-      this.removedBy = "retention";
-      this.tell(`Deleted on ${broker}`, "Retention has removed its segment.", "info", atMs);
-    } else if (offset < log.endOffset && !batchAt(log, offset)) {
-      replica.offsets.shift();
-      this.removedBy = "compaction";
-      this.tell(`Deleted on ${broker}`, "Compaction has removed it.", "info", atMs);
+      this.copies.push({ atMs, broker, offset, isHeld: false });
+      this.removedBy = offset < log.startOffset ? "retention" : "compaction";
+      const why = { retention: "Retention has removed its segment.", compaction: "Compaction has removed it." };
+      this.tell(`Deleted on ${broker}`, why[this.removedBy], "info", atMs);
     } else if (offset < log.highWatermark && !this.isCommitted) {
       this.isCommitted = true;
       // "Committed" would be taken for its transaction's commit.
@@ -295,7 +314,7 @@ class Trace {
     const copies = clusterView.logs.best(stream.tp).batches.filter(this.isIn).length;
     if (records.lostRecords(stream).has(this.record.index))
       return { severity: "bad", text: "It was acknowledged, and then lost." };
-    const inTransaction = this.transaction?.fate(...this.placeInBestLog(stream), [...this.reads.keys()]);
+    const inTransaction = this.transaction?.fate(...this.placeInBestLog(stream), [...this.readers.groups]);
     if (inTransaction) return inTransaction;
     if (this.outcome === "failed") {
       return {

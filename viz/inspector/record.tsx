@@ -2,6 +2,7 @@ import type { RecordId, RecordPlace } from "../../sim/index.ts";
 import { formatCount } from "../design/format.ts";
 import { playheadMs, select } from "../state/index.ts";
 import { Name } from "./parts.tsx";
+import { RecordFacts } from "./record-facts.tsx";
 import { Steps } from "./steps.tsx";
 import { useRerun } from "./use-rerun.ts";
 
@@ -22,7 +23,7 @@ export function RecordDetails({ record }: { record: RecordId | RecordPlace }) {
   if (life === undefined) return <p class="soft">Running again to follow this record…</p>;
   if (life === null) {
     const place =
-      "offset" in record &&
+      "broker" in record &&
       `${record.broker} never holds a record at offset ${formatCount(record.offset)} of ${record.partition}.`;
     return <p class="soft">{place || "This record is never sent in this run."}</p>;
   }
@@ -35,6 +36,7 @@ export function RecordDetails({ record }: { record: RecordId | RecordPlace }) {
         Number {formatCount(index + 1)} of those that <Name name={producer} /> sends to{" "}
         <Name kind="partition" name={partition} />.
       </p>
+      <RecordFacts life={life} atMs={playheadMs.value} />
       <p class={`callout ${life.fate.severity}`}>{life.fate.text}</p>
       {life.input && <Related record={life.input} words="Follow its input from" />}
       {life.outputs.slice(0, SHOWN_OUTPUTS).map((output, place) => (
