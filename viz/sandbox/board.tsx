@@ -1,0 +1,46 @@
+// The cluster as a learner knows it: producers, each topic's partitions with their records, and who reads which.
+
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { Brokers } from "./brokers.tsx";
+import { Groups } from "./groups.tsx";
+import { Producers } from "./producers.tsx";
+import { type BoardProps, shownOf } from "./shown.ts";
+import { Topics } from "./topics.tsx";
+import { Wires } from "./wires.tsx";
+import { word } from "../learn/words.ts";
+
+
+const DENSITIES = ["roomy", "tight", "tightest"];
+
+export function Board({ replay, frame }: Omit<BoardProps, "shown">) {
+  const board = useRef<HTMLElement>(null);
+  const props = { replay, frame, shown: shownOf(frame) };
+  const fitted = useRef("");
+
+  // It takes the roomiest drawing that fits, and is tried again only when its size or its number of rows changes.
+  useLayoutEffect(() => {
+    const element = board.current;
+    if (!element) return;
+    const { clientWidth, clientHeight } = element;
+    const rows = element.querySelectorAll(".partition, .commit, .consumer, .card-box, .board-note").length;
+    const arrangement = [clientWidth, clientHeight, rows].join();
+    if (arrangement === fitted.current) return;
+    fitted.current = arrangement;
+    for (const density of DENSITIES) {
+      element.dataset.density = density;
+      if (element.scrollHeight <= element.clientHeight) break;
+    }
+  });
+
+  return (
+    <section ref={board} class="board" aria-label={word("cluster")}>
+      <div class="board-columns">
+        <Producers {...props} />
+        <Topics {...props} />
+        <Groups {...props} />
+        <Wires {...props} />
+      </div>
+      <Brokers frame={frame} />
+    </section>
+  );
+}

@@ -1,0 +1,78 @@
+import type { Frame, ProducerFrame } from "../../sim/index.ts";
+import { formatCount } from "../design/format.ts";
+import { Icon } from "../design/icon.tsx";
+import { word } from "../learn/words.ts";
+import { conditionOf, isDown } from "../stage/condition.ts";
+import { run } from "../state/index.ts";
+import { DeedButton } from "./deed-button.tsx";
+import { sendSteadily, steadyProducerOf, stopSending } from "./deeds.ts";
+import { SendForm } from "./forms.tsx";
+import { Column } from "./parts.tsx";
+import type { BoardProps } from "./shown.ts";
+
+export function Producers({ replay, frame, shown }: BoardProps) {
+  const omitted = frame.producers.filter((one) => !isDown(one) && !shown.producers.includes(one)).length;
+  return (
+    <Column name="producers" omitted={omitted}>
+      {frame.topics.length === 0 ? (
+        <p class="placeholder soft">{word("producersWait")}</p>
+      ) : (
+        <div class="card-box" data-goal="send">
+          <SendForm frame={frame}>
+            {(topic) =>
+              !frame.node(steadyProducerOf(topic)) && (
+                <DeedButton label={word("sendSteadily")} class="button quiet" deed={(now) => sendSteadily(now, topic)} />
+              )
+            }
+          </SendForm>
+        </div>
+      )}
+      {shown.producers.map((producer) => (
+        <Producer key={producer.name} producer={producer} frame={frame} trouble={conditionOf(producer, { frame, replay }).word} />
+      ))}
+    </Column>
+  );
+}
+
+/** The rate that it last sent at, and whether it still does. Null for one that sends only when it is told to. */
+function steadyRateOf(name: string, frame: Frame): { rate: number; isOn: boolean } | null {
+  const { producers = [], timeline = [] } = run.scenario.value ?? {};
+  const changes = (run.replay.value?.lanes().faults ?? []).flatMap(({ entry, startMs }) => {
+    const action = timeline[entry ?? -1];
+    const isLasting = action?.do === "set-rate" && action.producer === name && !action.for;
+    return isLasting && startMs <= frame.atMs ? [Number(action.rate)] : [];
+  });
+  const own = producers.find((producer) => producer.name === name);
+  // One that stops by itself cannot be set going again.
+  if (own?.stop !== undefined) return null;
+  const rates = [Number(own?.rate ?? 0), ...changes];
+  const rate = rates.findLast((each) => each > 0);
+  return rate ? { rate, isOn: rates.at(-1) === rate } : null;
+}
+
+function Producer({ producer, frame, trouble }: { producer: ProducerFrame; frame: Frame; trouble: string }) {
+  const { name, acked, pending, failed, topics } = producer;
+  const steady = isDown(producer) ? null : steadyRateOf(name, frame);
+  return (
+    <div class="card-box writer" data-writer={name}>
+      <div>
+        <b class="clip" title={name}>{name}</b>
+        <span class="soft number">
+          {word("sentCount", { count: formatCount(acked) })}
+          {trouble && ` · ${trouble}`}
+          {pending > 1 && <span class="warning"> · {word("waitingCount", { count: formatCount(pending) })}</span>}
+          {failed > 0 && <span class="bad"> · {word("failedCount", { count: formatCount(failed) })}</span>}
+        </span>
+      </div>
+      {steady && (
+        <DeedButton
+          class="button quiet square"
+          label={word(steady.isOn ? "stopName" : "startName", { name })}
+          deed={(now) => (steady.isOn ? stopSending(name) : sendSteadily(now, topics[0], name, steady.rate))}
+        >
+          <Icon name={steady.isOn ? "pause" : "play"} />
+        </DeedButton>
+      )}
+    </div>
+  );
+}
