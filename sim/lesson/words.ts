@@ -1,7 +1,11 @@
 // The words that the page puts around a lesson, in English. A course, a lesson or an exercise may translate
 // any of them by its key, so a key is never renamed. `{name}` stands for something that the page fills in.
 
+import { SANDBOX_WORDS } from "./sandbox-words.ts";
+
 export const WORDS = {
+  ...SANDBOX_WORDS,
+
   // The list of lessons.
   startCourse: "Start the course",
   continueWith: "Continue: {title}",

@@ -111,6 +111,8 @@ export const engine = {
   lesson: async (file: SourceFile, isOfCourse: boolean, handedIn: string | null) =>
     (await lessons()).openLesson(file, isOfCourse, handedIn),
 
+  session: async () => proxy(new (await import("./console.ts")).Session()),
+
   jsonSchema: async (): Promise<object> => (await editing()).scenarioJsonSchema(),
 };
 

@@ -7,6 +7,11 @@ import { view } from "../state/focus.ts";
 /** Holds a link's fragment, or a teacher's file, until the Learn tab has opened it. */
 export const pendingLesson = signal<string | SourceFile | null>(null);
 
+/** A link has brought the open scenario for the sandbox, whatever its title. */
+export const isScenarioForSandbox = signal(false);
+
+export const SANDBOX_LINK = "#learn=sandbox";
+
 export const isCourseLink = (fragment: string): boolean => /^#learn($|[=&])/.test(fragment);
 
 export const exerciseAnsweredIn = (text: string): string | undefined =>

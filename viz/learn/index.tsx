@@ -2,17 +2,19 @@ import { useSignalEffect } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { languageAttributes } from "../../common/language.ts";
 import { ExerciseView } from "../exercise/exercise-view.tsx";
+import { onDemand } from "../design/on-demand.tsx";
 import { keepAddress } from "./address.ts";
 import { Contents } from "./contents.tsx";
 import { pendingLesson } from "./entry-points.ts";
 import { LessonView } from "./lesson-view.tsx";
 import { arriveAt, isEmbedded, isPresenting, place, showContents } from "./location.ts";
-import { Sandbox } from "./sandbox.tsx";
 import { language, word } from "./words.ts";
 import "./learn.css";
 import "./lesson.css";
 import "./panels.css";
 import "./room.css";
+
+const Sandbox = onDemand(() => import("../sandbox/sandbox.tsx"));
 
 function openPendingLesson(): void {
   const source = pendingLesson.value;

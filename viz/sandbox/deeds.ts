@@ -75,7 +75,7 @@ export const crashConsumer = (target: string): Deed => foreign(`kill -9 PID    #
 
 export const changeBroker = (verb: "stop" | "kill" | "start", id: number, target: string): Deed => {
   const commands = {
-    stop: `kafka-server-stop.sh --node-id=${id}`,
+    stop: `kafka-server-stop.sh    # on ${target}`,
     kill: `kill -9 PID    # ${target}`,
     start: `kafka-server-start.sh config/broker-${id}.properties`,
   };

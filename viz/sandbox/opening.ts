@@ -34,11 +34,15 @@ export function startOver(): void {
 /** Goes back to the sandbox that was seen last, unless a link or a lesson has just brought one. */
 export function enterSandbox(): void {
   const isChosen = isScenarioForSandbox.peek() || isSandboxTitle(titleOf(scenarioText.peek()));
-  isScenarioForSandbox.value = false;
   const earlier = lastSeenFirst(workspace.peek()).find(({ text }) => isSandboxTitle(titleOf(text)));
   if (!isChosen && earlier) openSaved(earlier.id);
   else if (!isChosen) open(initialScenario);
   letTimeRun();
+}
+
+export function leaveSandbox(): void {
+  isScenarioForSandbox.value = false;
+  playing.value = false;
 }
 
 /** The lesson's past stays, and its future is the learner's to make. */

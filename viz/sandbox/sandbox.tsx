@@ -6,13 +6,13 @@ import { Inspector } from "../inspector/index.tsx";
 import { setPresenting } from "../learn/clicker.ts";
 import { word } from "../learn/words.ts";
 import { Stage } from "../stage/stage.tsx";
-import { playheadMs, playing, run, selection } from "../state/index.ts";
+import { playheadMs, run, selection } from "../state/index.ts";
 import { Bar } from "./bar.tsx";
 import { Board } from "./board.tsx";
 import { Console } from "./console.tsx";
 import { adviceFor, Guide } from "./guide.tsx";
 import { Life } from "./life.tsx";
-import { enterSandbox, hiddenParts, picture } from "./opening.ts";
+import { enterSandbox, hiddenParts, leaveSandbox, picture } from "./opening.ts";
 import { startSession } from "./session.ts";
 import { keepTimeAhead, shownFrame } from "./time.ts";
 import "./sandbox.css";
@@ -30,7 +30,7 @@ function leavePresentOnEscape(): () => void {
 export default function Sandbox() {
   useLayoutEffect(() => {
     enterSandbox();
-    return () => void (playing.value = false);
+    return leaveSandbox;
   }, []);
   useEffect(keepTimeAhead, []);
   useEffect(startSession, []);

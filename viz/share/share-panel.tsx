@@ -11,7 +11,9 @@ function currentLink(): { url: string; atMs: number } | LinkError {
     return new LinkError("The scenario is not valid JSON. Correct it under Edit, and then share it.");
   const shared = shareable();
   try {
-    return { url: new URL(writeLink(shared), location.href).href, atMs: shared.atMs };
+    // Under Learn, only the sandbox has a scenario to share.
+    const fragment = writeLink(shared) + (view.peek() === "learn" ? "&sandbox" : "");
+    return { url: new URL(fragment, location.href).href, atMs: shared.atMs };
   } catch (error) {
     if (error instanceof LinkError) return error;
     throw error;

@@ -17,7 +17,7 @@ const DOWN = { killed: "killed", stopped: "stopped", "powered-off": "no power" }
 export const isDown = (node: NodeFrame): boolean => node.process in DOWN;
 
 /** The one thing most worth knowing about a node. */
-export function conditionOf(node: NodeFrame, { frame, replay }: Scene): Condition {
+export function conditionOf(node: NodeFrame, { frame, replay }: Pick<Scene, "frame" | "replay">): Condition {
   const latest = (name: FaultSpan["do"]) => node.faults.findLast((fault) => fault.do === name);
   const under = (fault: FaultSpan | undefined, word: string, text = word) => {
     if (!fault || fault.endMs >= replay.recordedMs) return { word, short: word, text };

@@ -5,7 +5,7 @@ import { fileTooLarge, limits, looksLikeScenario, type SourceFile } from "../../
 import { PASTED } from "../check/files/joined-files.ts";
 import { droppedFiles, type PickedFile, pickedFiles } from "../check/files/picked-files.ts";
 import { WorkerError, withEngine } from "../engine/workers.ts";
-import { looksLikeLesson, offerLesson } from "../learn/entry-points.ts";
+import { isScenarioForSandbox, looksLikeLesson, offerLesson, SANDBOX_LINK } from "../learn/entry-points.ts";
 import { notice, view } from "./focus.ts";
 import { type OpenOptions, openScenario } from "./managing.ts";
 import { check } from "./runs.ts";
@@ -104,9 +104,12 @@ export async function openLink(): Promise<void> {
     if (!shared) return;
     const { text, ...place } = shared;
     openOwn(text, { ...place, name: "From a link" });
+    const isForSandbox = new URLSearchParams(hash).has("sandbox");
+    isScenarioForSandbox.value = isForSandbox;
+    if (isForSandbox) offerLesson(SANDBOX_LINK);
     // Otherwise a reload would lead back to the link, away from the edits made since.
     if ((await allSaved()) && location.hash === hash)
-      history.replaceState(null, "", location.pathname + location.search);
+      history.replaceState(null, "", location.pathname + location.search + (isForSandbox ? SANDBOX_LINK : ""));
   } catch (error) {
     if (!(error instanceof LinkError)) throw error;
     refuse(error.message);

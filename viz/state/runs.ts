@@ -72,8 +72,11 @@ export function explain(finding: Finding): void {
   });
 }
 
+/** The sandbox runs its scenario again at each action, and would search again each time. */
+const wantsRemedies = computed(() => view.value !== "learn");
+
 function findRemedies(): void {
-  const found = report.value;
+  const found = wantsRemedies.value ? report.value : null;
   const scenario = run.scenario.peek();
   remedySearch.cancel();
   remedies.value = [];

@@ -1,0 +1,3 @@
+// Kafka's commands. The worker loads them when the sandbox opens.
+
+export { Session } from "../../sim/console/index.ts";
