@@ -178,16 +178,6 @@ describeInBrowser("the course", () => {
     expect(await frame.locator(".masthead").isVisible()).toBe(false);
   });
 
-  it("grows the sandbox from one broker", async () => {
-    const page = await open("#learn=sandbox");
-    await expect.poll(() => page.locator(".card.broker").count()).toBe(1);
-    expect(await button(page, "Add replica").isDisabled()).toBe(true);
-    for (const noun of ["broker", "replica", "partition", "consumer", "consumer"])
-      await button(page, `Add ${noun}`).click();
-    await part(page, "replica:orders-1@broker-1").waitFor();
-    await part(page, "node:billing-1").waitFor();
-  });
-
   it("finds a failure in the gallery, and leads to its pair and its prevention", async () => {
     const page = await open("");
     const search = async (words: string) => {

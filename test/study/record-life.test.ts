@@ -80,3 +80,44 @@ it("follows a record to its compaction", () => {
   expect(titles(life)?.at(-1)).toBe("Deleted on broker-0");
   expect(life?.fate.text).toBe("It was acknowledged, and later removed by compaction.");
 });
+
+it("finds a record that comes with its offset, as a tile's does", () => {
+  const tile = { producer: "checkout", partition: "orders-0", index: 2, offset: 2 };
+  expect(traceRecord(planScenario(keyed()), tile)?.copies).toMatchObject([{ broker: "broker-0", offset: 2 }]);
+});
+
+it("divides a key's hash by as many partitions as its producer knew of", () => {
+  const hashAfterGrowth = (config: object) =>
+    lifeOf(20, {
+      ...keyed({ timeline: [{ at: "500ms", do: "add-partitions", topic: "orders", total: 2 }] }),
+      producers: [{ name: "checkout", topic: "orders", rate: 10, keys: ["21"], config }],
+    })?.hash;
+  expect(hashAfterGrowth({})).toEqual({ name: "murmur2", value: 1_173_551_340, partitions: 1 });
+  expect(hashAfterGrowth({ "metadata.max.age.ms": 1000 })?.partitions).toBe(2);
+});
+
+it("names the hash of the producer's own client", () => {
+  const producer = { name: "checkout", topic: "orders", rate: 10, keys: ["a"], client: "librdkafka" };
+  const life = lifeOf(1, keyed({ producers: [{ ...producer, config: { partitioner: "fnv1a" } }] }));
+  // FNV-1a of "a" is 0xe40c292c, which is negative as a signed number.
+  expect(life?.hash).toMatchObject({ name: "FNV-1a", value: 2 ** 32 - 0xe40c292c });
+});
+
+it("tells who read a record, and when a commit covers it and no longer does", () => {
+  const life = lifeOf(
+    1,
+    keyed({
+      duration: "16s",
+      brokerConfig: { "offsets.topic.replication.factor": 1 },
+      groups: [{ name: "billing", topics: ["orders"], config: { "auto.offset.reset": "earliest" } }],
+      timeline: [
+        { at: "6s", do: "stop", target: "billing-0" },
+        { at: "7s", do: "reset-offsets", group: "billing", to: "earliest" },
+        { at: "8s", do: "start", target: "billing-0" },
+      ],
+    }),
+  );
+  expect(life?.reads.map(({ consumer }) => consumer)).toEqual(["billing-0", "billing-0"]);
+  expect(life?.commits.map(({ isPast }) => isPast)).toEqual([true, false, true]);
+  expect(life?.commits[1]).toMatchObject({ group: "billing", offset: 0 });
+});

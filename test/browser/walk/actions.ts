@@ -5,7 +5,7 @@ import { expect } from "vitest";
 import { bundledScenarios } from "../../../scenarios/index.ts";
 import { applySettings, type Scenario } from "../../../sim/index.ts";
 import { button, linkTo, playheadMs, seekTo } from "../../../tools/browser/driving.ts";
-import { initialScenario } from "../../../viz/learn/sandbox-edits.ts";
+import { initialScenario } from "../../../viz/sandbox/scenario.ts";
 import { savedTexts, stored } from "../stored.ts";
 import { SECRET, type User } from "./user.ts";
 
@@ -177,7 +177,7 @@ const managing: Record<string, Action> = {
     await user.tab("Replay");
     receive(user, structuredClone(initialScenario), false);
     await user.expectWorkSaved();
-    // Its one broker and long run would not suit the other actions.
+    // Its empty cluster would not suit the other actions.
     await managing["follow a link"](user);
     user.done = [];
   },
