@@ -29,6 +29,7 @@ const groups = [
     test: (id: string) => id.includes("preload-helper") || (workerModules.has(id) && USED_BY_PAGE.test(id)),
   },
   { name: "engine", test: (id: string) => workerModules.has(id) && !id.includes("/viz/engine/") },
+  { name: "page", test: (id: string) => !workerModules.has(id) },
 ].map((group): Rolldown.CodeSplittingGroup => ({ ...group, tags: ["$initial"] }));
 
 export const workerInSameBuild = (): Plugin => ({
