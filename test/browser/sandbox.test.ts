@@ -27,7 +27,7 @@ describeInBrowser("the sandbox", () => {
     await page.getByLabel("Partitions").fill("2");
     await textOf(page, ".stands-for").toMatch(/kafka-topics\.sh .*--create .*--partitions 2/);
     await button(page, "Make the topic").click();
-    await page.getByLabel("Key").fill("21");
+    await page.getByLabel("Key", { exact: true }).fill("21");
     await page.getByLabel("Value").fill("<b>tea</b>");
     await page.getByLabel("Value").press("Enter");
     const record = "orders-0 offset 0, 21, <b>tea</b>";
