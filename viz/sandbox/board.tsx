@@ -7,14 +7,16 @@ import { Producers } from "./producers.tsx";
 import { type BoardProps, shownOf } from "./shown.ts";
 import { Topics } from "./topics.tsx";
 import { Wires } from "./wires.tsx";
+import { useSize } from "../design/use-size.ts";
 import { word } from "../learn/words.ts";
 
 
-const DENSITIES = ["roomy", "tight", "tightest"];
+const DENSITIES = ["roomiest", "roomy", "tight", "tightest"];
 
 export function Board({ replay, frame }: Omit<BoardProps, "shown">) {
   const board = useRef<HTMLElement>(null);
   const props = { replay, frame, shown: shownOf(frame) };
+  useSize(board);
   const fitted = useRef("");
 
   // It takes the roomiest drawing that fits, and is tried again only when its size or its number of rows changes.

@@ -4,6 +4,7 @@ import { useComputed } from "@preact/signals";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Icon, IconButton } from "../design/icon.tsx";
 import { Tabs } from "../design/tabs.tsx";
+import { useSize } from "../design/use-size.ts";
 import { word } from "../learn/words.ts";
 import { playheadMs } from "../state/index.ts";
 import { StandsFor } from "./deed-button.tsx";
@@ -18,9 +19,9 @@ const entered: string[] = [];
 export function Console() {
   const [isTall, setTall] = useState(false);
   const all = terminals.value[currentTerminal.value];
-  // The playhead moves on every frame, and the count seldom does.
-  useComputed(() => pastOf(terminals.value[currentTerminal.value], playheadMs.value).length).value;
-  const past = pastOf(all);
+  // The playhead moves on every frame, and this count seldom does.
+  const count = useComputed(() => pastOf(terminals.value[currentTerminal.value], playheadMs.value).length);
+  const past = pastOf(all, Infinity).slice(0, count.value);
   const state = lastOf(past);
   const tabs = terminals.value.map((_, index) => ({ id: String(index), label: word("terminal", { number: index + 1 }) }));
   return (
@@ -48,6 +49,7 @@ export function Console() {
 function Screen({ past }: { past: Exchange[] }) {
   const screen = useRef<HTMLDivElement>(null);
   const isAtEnd = useRef(true);
+  useSize(screen);
   const lines = past.flatMap((exchange) => exchange.lines);
   const skipped = Math.max(0, lines.length - MOST_LINES);
   const toEnd = () => screen.current?.scrollTo(0, screen.current.scrollHeight);

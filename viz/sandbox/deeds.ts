@@ -1,7 +1,7 @@
 // What each of the sandbox's buttons does, and the command that it stands for.
 
 import { commandFor } from "../../sim/console/command-for.ts";
-import type { Action } from "../../sim/console/index.ts";
+import type { LiveAction } from "../../sim/console/edits.ts";
 import type { Frame, GroupFrame, Scenario } from "../../sim/index.ts";
 import { word } from "../learn/words.ts";
 import { draft } from "../state/index.ts";
@@ -9,7 +9,7 @@ import { draft } from "../state/index.ts";
 export interface Deed {
   command: string;
   /** Without these, the button enters its command, and gets Kafka's own answer. */
-  actions?: Action[];
+  actions?: LiveAction[];
   /** The console does not have this command. */
   isForeign?: boolean;
 }
@@ -22,23 +22,23 @@ const KEYS = ["oslo", "cairo", "lima", "quito", "delhi", "kyiv", "riga"];
 /** Kafka's clients notice new partitions after five minutes, which nobody would wait for. */
 const noticesSoon = { "metadata.max.age.ms": 1000 };
 
-const commandOf = (action: Action) => commandFor(action, draft.value as Scenario) ?? "";
-const typed = (action: Action): Deed => ({ command: commandOf(action) });
-const acted = (action: Action): Deed => ({ command: commandOf(action), actions: [action] });
-const foreign = (command: string, ...actions: Action[]): Deed => ({ command, actions, isForeign: true });
+const commandOf = (action: LiveAction) => commandFor(action, draft.value as Scenario) ?? "";
+const typed = (action: LiveAction): Deed => ({ command: commandOf(action) });
+const acted = (action: LiveAction): Deed => ({ command: commandOf(action), actions: [action] });
+const foreign = (command: string, ...actions: LiveAction[]): Deed => ({ command, actions, isForeign: true });
 
 export const createTopic = (topic: string, partitions: number): Deed => typed({ do: "create-topic", topic, partitions });
 export const addPartition = (topic: string, total: number): Deed => typed({ do: "add-partitions", topic, total });
 export const deleteTopic = (topic: string): Deed => typed({ do: "delete-topic", topic });
 export const deleteGroup = (group: string): Deed => typed({ do: "delete-group", group });
 
-export type ResetTarget = Extract<Action, { do: "reset-offsets" }>["to"];
+export type ResetTarget = Extract<LiveAction, { do: "reset-offsets" }>["to"];
 
 export const resetOffsets = ({ name, topics }: GroupFrame, to: ResetTarget): Deed =>
   typed({ do: "reset-offsets", group: name, topics: [...topics], to });
 
 /** The producer's first record makes it. */
-function readyProducer(frame: Frame, name: string, topic: string, more = {}): Action[] {
+function readyProducer(frame: Frame, name: string, topic: string, more = {}): LiveAction[] {
   const node = frame.node(name);
   if (!node) return [{ do: "add-producer", name, topic, config: noticesSoon, ...more }];
   return node.process === "running" ? [] : [{ do: "start", target: name }];
@@ -46,8 +46,8 @@ function readyProducer(frame: Frame, name: string, topic: string, more = {}): Ac
 
 export function send(frame: Frame, topic: string, key: string | null, value: string): Deed {
   const producer = `${topic}-writer`;
-  const action: Action = { do: "produce", producer, topic, records: [{ key, value }] };
-  return { command: commandOf(action), actions: [...readyProducer(frame, producer, topic), action] };
+  const action: LiveAction = { do: "produce", producer, records: [{ key, value }] };
+  return { command: commandOf({ ...action, topic }), actions: [...readyProducer(frame, producer, topic), action] };
 }
 
 export const steadyProducerOf = (topic: string): string => `${topic}-app`;
@@ -73,18 +73,21 @@ export const stopConsumers = (target: string[]): Deed =>
 
 export const crashConsumer = (target: string): Deed => foreign(`kill -9 PID    # ${target}`, { do: "kill", target });
 
+const startCommand = (id: number) => `kafka-server-start.sh config/broker-${id}.properties`;
+
 export const changeBroker = (verb: "stop" | "kill" | "start", id: number, target: string): Deed => {
   const commands = {
-    stop: `kafka-server-stop.sh    # on ${target}`,
-    kill: `kill -9 PID    # ${target}`,
-    start: `kafka-server-start.sh config/broker-${id}.properties`,
+    stop: `kafka-server-stop.sh`,
+    kill: "kill -9 PID",
+    start: startCommand(id),
   };
-  return foreign(commands[verb], { do: verb, target });
+  const action = { do: verb, target };
+  return foreign(`${commands[verb]}    # ${word("inThisConsole", { command: commandOf(action) })}`, action);
 };
 
 export function addBroker({ brokers }: Frame): Deed {
   const id = Math.max(...brokers.map((broker) => broker.id)) + 1;
-  return { ...changeBroker("start", id, ""), actions: [{ do: "add-broker", id }] };
+  return foreign(startCommand(id), { do: "add-broker", id });
 }
 
 const REASSIGN = "kafka-reassign-partitions.sh --bootstrap-server localhost:9092 --reassignment-json-file plan.json --execute";

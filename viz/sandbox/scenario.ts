@@ -1,6 +1,6 @@
 // The sandbox plays an ordinary scenario of the workspace, so it is saved, undone, edited and shared like any other.
 
-import { emptyCluster } from "../../sim/console/index.ts";
+import { emptyCluster } from "../../sim/console/edits.ts";
 import type { Scenario } from "../../sim/index.ts";
 
 const TITLE = "Sandbox";

@@ -2,7 +2,7 @@
 
 import type { Remote } from "comlink";
 import { withoutActionsFrom } from "../../sim/console/edits.ts";
-import { type Input, newTerminal, type Reply, type Session, type Terminal } from "../../sim/console/index.ts";
+import { type ConsoleInput, type ConsoleReply, newTerminal, type Session, type Terminal } from "../../sim/console/index.ts";
 import { withEngine } from "../engine/workers.ts";
 import { word } from "../learn/words.ts";
 import { draft, notice, playheadMs, playing, scenarioText, seek, setData, undo } from "../state/index.ts";
@@ -19,7 +19,7 @@ import {
   SHELL_PROMPT,
   terminals,
 } from "./terminals.ts";
-import { justAfter, lastBeyond, noteActivity, untilReplayed } from "./time.ts";
+import { justAfter, lastBeyond, noteActivity, untilReplayed, withTimeAhead } from "./time.ts";
 
 const PRINT_EVERY_MS = 250;
 
@@ -60,18 +60,20 @@ function inTurn<T>(job: () => Promise<T>): Promise<T | undefined> {
   return result;
 }
 
-interface Outcome extends Reply {
+interface Outcome extends ConsoleReply {
   /** When the first input was entered. */
   fromMs: number;
+  /** How many actions they added. */
+  acted: number;
 }
 
 /** The inputs succeed together or change nothing. Null if the scenario was left meanwhile. */
-async function ask(terminal: Terminal, inputs: Input[], fromMs: number): Promise<(Outcome & { acted: number }) | null> {
+async function ask(terminal: Terminal, inputs: ConsoleInput[], fromMs: number): Promise<Outcome | null> {
   const [opened, text, whole] = [opening.peek(), scenarioText.peek(), draft.peek()];
   const remote = await session;
   if (!remote || !whole) return null;
   const past = withoutActionsFrom(whole, justAfter(fromMs));
-  let reply = { scenario: past, atMs: fromMs, terminal } as Reply;
+  let reply = { scenario: past, atMs: fromMs, terminal } as ConsoleReply;
   for (const input of inputs) {
     reply = await remote.enter({ scenario: reply.scenario, atMs: reply.atMs, terminal: reply.terminal }, input);
     if (reply.failed && inputs.length > 1) {
@@ -85,14 +87,14 @@ async function ask(terminal: Terminal, inputs: Input[], fromMs: number): Promise
 }
 
 /** An action in the past replaces what came after it, as typing does after an undo. */
-async function enter(terminal: Terminal, inputs: Input[]): Promise<Outcome | null> {
+async function enter(terminal: Terminal, inputs: ConsoleInput[]): Promise<Outcome | null> {
   const reply = await ask(terminal, inputs, Math.ceil(playheadMs.peek()));
   if (!reply) return null;
   if (reply.acted === 0) lastBeyond(reply.atMs);
   else {
     const dropped = actionCount.peek() + reply.acted - (reply.scenario.timeline?.length ?? 0);
     forgetExchangesAfter(reply.fromMs);
-    setData(reply.scenario);
+    setData(withTimeAhead(reply.scenario, reply.atMs));
     if (dropped > 0) notice.value = { severity: "ok", text: word("futureDropped"), action: { label: word("undo"), act: undo } };
   }
   await untilReplayed();
@@ -102,15 +104,12 @@ async function enter(terminal: Terminal, inputs: Input[]): Promise<Outcome | nul
   return reply;
 }
 
-const printed = ({ output }: Reply): Line[] => output.map(({ text, isError }) => ({ text, kind: isError ? "error" : "output" }));
+const printed = ({ output }: ConsoleReply): Line[] => output.map(({ text, isError }) => ({ text, kind: isError ? "error" : "output" }));
 
-/** How many actions there are up to a moment. */
-const actionsBy = (atMs: number) => withoutActionsFrom(draft.peek() ?? { brokers: 1, duration: 1 }, justAfter(atMs)).timeline?.length ?? 0;
-
-function show(index: number, reply: Outcome, lines: Line[], left: Pick<Reply, "terminal" | "prompt" | "isBusy"> = reply): void {
+function show(index: number, reply: Outcome, lines: Line[], left: Pick<ConsoleReply, "terminal" | "prompt" | "isBusy"> = reply): void {
   const { terminal, prompt, isBusy } = left;
-  const { fromMs, atMs } = reply;
-  addExchange(index, fromMs, { atMs, actions: actionsBy(atMs), lines, terminal, prompt, isBusy });
+  const { fromMs, atMs, scenario } = reply;
+  addExchange(index, fromMs, { atMs, actions: scenario.timeline?.length ?? 0, lines, terminal, prompt, isBusy });
 }
 
 const stateOf = (index: number) => lastOf(pastOf(terminals.peek()[index] ?? [], Math.ceil(playheadMs.peek())));

@@ -1,10 +1,13 @@
 // What the board draws of a frame. A scenario from the library can have far more than there is room for.
 
 import type { Frame, GroupFrame, MemberFrame, ProducerFrame, Replay, TopicFrame } from "../../sim/index.ts";
-import { brokerColor } from "../design/hues.ts";
 import { isDown } from "../stage/condition.ts";
 
 const MOST_DRAWN = { topics: 8, partitions: 24, producers: 8, groups: 8, consumers: 12 };
+
+/** The page's hues, in an order that keeps neighbours apart. */
+const HUES = [0, 2, 3, 4, 1, 7, 6, 5];
+const colorOf = (place: number) => `var(--hue-${HUES[place % HUES.length]})`;
 
 export interface Consumer {
   member: MemberFrame;
@@ -47,7 +50,7 @@ export function shownOf(frame: Frame): Shown {
       consumers: fewOf(group.members).map((member) => ({
         member,
         // A consumer keeps its colour as others come and go.
-        color: brokerColor(3 * frame.groups.indexOf(group) + group.members.indexOf(member)),
+        color: colorOf(3 * frame.groups.indexOf(group) + group.members.indexOf(member)),
       })),
     })),
   };

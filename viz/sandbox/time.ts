@@ -1,15 +1,17 @@
 // Time in the sandbox runs on, although a scenario has an end: the end is moved whenever the playhead nears it.
 
 import { computed, effect } from "@preact/signals";
+import { lastingBeyond } from "../../sim/console/edits.ts";
+import type { Scenario } from "../../sim/index.ts";
 import { word } from "../learn/words.ts";
-import { notice, playheadMs, playing, run, scenarioText, speed } from "../state/index.ts";
-import { withField } from "../state/json-edits.ts";
+import { draft, notice, playheadMs, playing, run, scenarioText, speed } from "../state/index.ts";
+import { withChanges } from "../state/json-edits.ts";
 import { writeText } from "../state/scenario.ts";
 import { change } from "../state/workspace.ts";
 
 const MINUTE = 60_000;
-/** The end is moved this long ahead, in real time, so that the longer run is ready before it is needed. */
-const LEAD_MS = 15_000;
+/** The page moves the end this much sooner than the session would, so that the two keep to the same scenario. */
+const LEAD_MS = 10_000;
 /** Every action runs the scenario again from its start, so a sandbox that was left alone must not grow. */
 const IDLE_MINUTES = 5;
 /** A scenario's clock counts microseconds. */
@@ -38,10 +40,19 @@ export function untilReplayed(): Promise<void> {
   });
 }
 
+/** The end moves seldom and far, since each move runs the scenario again. */
+export function withTimeAhead(scenario: Scenario, atMs: number): Scenario {
+  const isLongEnough = lastingBeyond(scenario, atMs + LEAD_MS) === scenario;
+  return isLongEnough ? scenario : lastingBeyond(scenario, atMs + LEAD_MS + MINUTE);
+}
+
 /** It is undone together with the action before it, since nobody asked for it. */
 export function lastBeyond(atMs: number): void {
-  if (!isCurrent.peek() || atMs < (run.replay.peek()?.info.durationMs ?? Infinity)) return;
-  const text = withField(scenarioText.peek(), ["duration"], `${Math.ceil(atMs / MINUTE) + 1}m`);
+  const before = draft.peek();
+  if (!before || !isCurrent.peek()) return;
+  const after = withTimeAhead(before, atMs);
+  if (after === before) return;
+  const text = withChanges(scenarioText.peek(), before, after);
   change((workspace) => writeText(workspace, workspace.currentId, text), { continues: true });
 }
 
@@ -57,7 +68,7 @@ export function keepTimeAhead(): () => void {
   const stop = effect(() => {
     const atMs = shownMs.value;
     if (!playing.value) return;
-    if (atMs - activeAtMs < IDLE_MINUTES * MINUTE) return lastBeyond(atMs + Math.min(MINUTE, LEAD_MS * speed.peek()));
+    if (atMs - activeAtMs < IDLE_MINUTES * MINUTE) return lastBeyond(atMs);
     playing.value = false;
     notice.value = { severity: "ok", text: word("pausedWhenIdle", { minutes: IDLE_MINUTES }) };
   });

@@ -53,7 +53,8 @@ function fitSpeed(): void {
   whenReplay(
     () => true,
     (replay) => {
-      speed.value = fittingSpeed(replay);
+      // The sandbox runs in real time.
+      if (view.peek() !== "learn") speed.value = fittingSpeed(replay);
     },
   );
 }
