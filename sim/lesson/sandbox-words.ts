@@ -31,10 +31,12 @@ export const SANDBOX_WORDS = {
   adviseRead: "Click a record to see its life. Then press Start reading.",
   adviseWait: "The consumer is joining its group, which takes a few seconds.",
   adviseSendMore: "The group is waiting for new records. Send one.",
-  adviseStop: "To make {group} read it all again, press Reset offsets. If you are typing, first stop its consumer with Ctrl+C.",
+  adviseStop:
+    "To make {group} read it all again, press Reset offsets. If you are typing, first stop its consumer with Ctrl+C.",
   adviseReset: "{group} has stopped, so its offsets can move. Press Reset offsets, and then Reset.",
   adviseRestart: "The committed offsets have moved. Start a consumer of {group}, and see where it begins.",
-  adviseFree: "Now add a consumer, a partition or a second group, or crash a consumer. Type help for Kafka's commands.",
+  adviseFree:
+    "Now add a consumer, a partition or a second group, or crash a consumer. Type help for Kafka's commands.",
   orType: "Or type it",
 
   // The board.
@@ -71,7 +73,8 @@ export const SANDBOX_WORDS = {
   joining: "joining…",
   rebalancing: "rebalancing…",
   idle: "idle: no partition is left",
-  unnoticed: "{group} has not noticed {partition} yet. By default, Kafka's clients look for new partitions every 5 minutes, or when they start.",
+  unnoticed:
+    "{group} has not noticed {partition} yet. By default, Kafka's clients look for new partitions every 5 minutes, or when they start.",
 
   // The board's forms and buttons.
   topicName: "Topic's name",

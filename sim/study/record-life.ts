@@ -19,8 +19,8 @@ import type { Plan } from "../scenario/plan/plan.ts";
 import type { Transmission } from "../world/network.ts";
 import { captureMessagesOf, stepOnce } from "./close-up.ts";
 import { idOf, inputOf, outputsOf, type StreamRecord } from "./record-copies.ts";
-import { type FoundRecord, recordAt } from "./record-place.ts";
 import { hashOf, LearntMetadata, type RecordHash, tellPartitioning } from "./record-partitioning.ts";
+import { type FoundRecord, recordAt } from "./record-place.ts";
 import { type RecordCommit, type RecordRead, RecordReaders } from "./record-readers.ts";
 import { TransactionTrace } from "./record-transaction.ts";
 
@@ -90,8 +90,9 @@ class Trace {
     this.groups = plan.clusters.flatMap(({ groups }) => groups.map(({ name }) => name));
     this.simulation = new Simulation(plan, {
       received: (consumer, batches) => {
- if (batches.some(this.isIn)) this.readers.reads.push({ atMs: this.simulation.world.clock.now / MS, consumer });
-},
+        if (batches.some(this.isIn))
+          this.readers.reads.push({ atMs: this.simulation.world.clock.now / MS, consumer });
+      },
       event: (event) => this.hear(event),
       processed: (...processed) => this.process(...processed),
     });
@@ -195,7 +196,8 @@ class Trace {
       return () => this.tell(`Fetched by ${to}`, `From ${from}.`);
     } else if (request.api === "Metadata" && message !== request) {
       const { image } = message as MetadataResponse;
-      return () => entryOf(this.metadata, to, () => new LearntMetadata()).learn(image, this.simulation.world.clock.now);
+      return () =>
+        entryOf(this.metadata, to, () => new LearntMetadata()).learn(image, this.simulation.world.clock.now);
     } else if (request.api === "Produce" && message !== request) {
       const error = (message as ProduceResponse).results[request.batches.findIndex(this.isIn)]?.error;
       if (error && error !== "NONE") return () => this.tell(`${from} answers ${error}`, "", "warning");
@@ -211,7 +213,8 @@ class Trace {
     replica.searched = Math.min(replica.searched, event.to);
     replica.offsets = replica.offsets.filter((offset) => offset < event.to);
     if (dropped.length === 0) return;
-    for (const offset of dropped) this.copies.push({ atMs: event.atMs, broker: event.node, offset, isHeld: false });
+    for (const offset of dropped)
+      this.copies.push({ atMs: event.atMs, broker: event.node, offset, isHeld: false });
     const why = {
       diverged: "The leader's log does not have it.",
       "high-watermark": "It was above this replica's high watermark.",
@@ -263,7 +266,8 @@ class Trace {
     );
     const [log, offset] = this.placeInBestLog(stream);
     this.transaction.look(log, offset);
-    if (offset !== undefined) this.readers.look(this.simulation.observer.groups, this.groups, stream.tp, offset, atMs);
+    if (offset !== undefined)
+      this.readers.look(this.simulation.observer.groups, this.groups, stream.tp, offset, atMs);
   }
 
   private placeInBestLog({ tp }: RecordStream): [log: LogView, offset: number | undefined] {
@@ -290,7 +294,10 @@ class Trace {
       replica.offsets.shift();
       this.copies.push({ atMs, broker, offset, isHeld: false });
       this.removedBy = offset < log.startOffset ? "retention" : "compaction";
-      const why = { retention: "Retention has removed its segment.", compaction: "Compaction has removed it." };
+      const why = {
+        retention: "Retention has removed its segment.",
+        compaction: "Compaction has removed it.",
+      };
       this.tell(`Deleted on ${broker}`, why[this.removedBy], "info", atMs);
     } else if (offset < log.highWatermark && !this.isCommitted) {
       this.isCommitted = true;

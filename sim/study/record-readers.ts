@@ -44,7 +44,8 @@ export class RecordReaders {
       const isPast = offset !== null && offset > own;
       if (isPast === this.committedPast.has(group)) continue;
       this.commits.push({ atMs, group, offset, isPast });
-      const title = offset === null ? `${group} loses its committed offset` : `${group} commits offset ${figure(offset)}`;
+      const title =
+        offset === null ? `${group} loses its committed offset` : `${group} commits offset ${figure(offset)}`;
       if (isPast) this.committedPast.add(group);
       else this.committedPast.delete(group);
       const detail = isPast

@@ -3,7 +3,7 @@ import type { Page } from "playwright-core";
 import { expect, it } from "vitest";
 import { bundledLessons } from "../../lessons/index.ts";
 import { readLesson } from "../../sim/index.ts";
-import { button, part, untilRun } from "../../tools/browser/driving.ts";
+import { button, untilRun } from "../../tools/browser/driving.ts";
 import { isThorough } from "../thorough.ts";
 import { describeInBrowser, expectAccessible, openPage } from "./harness.ts";
 import { savedTexts } from "./stored.ts";

@@ -7,10 +7,24 @@ import { layoutFlaws } from "./layout-flaws.ts";
 const SLOW = { timeout: 30_000 };
 const SERVER = "--bootstrap-server localhost:9092";
 
-const textOf = (page: Page, selector: string) => expect.poll(() => page.locator(selector).allInnerTexts().then((all) => all.join("\n")), SLOW);
-const named = (page: Page, name: string) => page.getByRole("group", { name, exact: true });
+const textOf = (page: Page, selector: string) =>
+  expect.poll(
+    () =>
+      page
+        .locator(selector)
+        .allInnerTexts()
+        .then((all) => all.join("\n")),
+    SLOW,
+  );
+const named = (page: Page, name: string) => page.getByRole("article", { name, exact: true });
 const recordsIn = (page: Page, name: string) =>
-  expect.poll(() => named(page, name).getByRole("button", { name: / offset / }).evaluateAll((all) => all.map((one) => one.ariaLabel)), SLOW);
+  expect.poll(
+    () =>
+      named(page, name)
+        .getByRole("button", { name: / offset / })
+        .evaluateAll((all) => all.map((one) => one.ariaLabel)),
+    SLOW,
+  );
 
 /** Joining a group and committing take seconds of the cluster's time. */
 async function openSandbox(viewport = { width: 1280, height: 720 }): Promise<Page> {
@@ -23,7 +37,9 @@ async function openSandbox(viewport = { width: 1280, height: 720 }): Promise<Pag
 describeInBrowser("the sandbox", () => {
   it("leads from no topic to reset offsets by buttons, and its link replays that", async () => {
     const page = await openSandbox();
-    expect(await page.locator("body").innerText()).not.toMatch(/ISR|replica|leader|controller|KRaft|acks|seed/i);
+    expect(await page.locator("body").innerText()).not.toMatch(
+      /ISR|replica|leader|controller|KRaft|acks|seed/i,
+    );
     await page.getByLabel("Partitions").fill("2");
     await textOf(page, ".stands-for").toMatch(/kafka-topics\.sh .*--create .*--partitions 2/);
     await button(page, "Make the topic").click();
@@ -86,7 +102,9 @@ describeInBrowser("the sandbox", () => {
     await enter(consume);
     await textOf(page, ".screen [data-kind=output]").toMatch(/\ntea$/);
     await button(page, "Stop with Ctrl+C").click();
-    await enter(`kafka-consumer-groups.sh ${SERVER} --group billing --topic orders --reset-offsets --to-earliest --execute`);
+    await enter(
+      `kafka-consumer-groups.sh ${SERVER} --group billing --topic orders --reset-offsets --to-earliest --execute`,
+    );
     await enter(consume);
     await textOf(page, ".screen [data-kind=output]").toMatch(/NEW-OFFSET.*\ntea$/s);
     expect(await page.locator(".guide [data-met]").count()).toBe(4);
@@ -105,8 +123,14 @@ describeInBrowser("the sandbox", () => {
       groups: [],
     };
     const slot = JSON.stringify({ text: JSON.stringify(released), atMs: 4500, supplied: null });
-    const origins = [{ origin: new URL(site().url).origin, localStorage: [{ name: "highwater.work.v1", value: slot }] }];
-    const page = await openPage({ url: "#learn=sandbox", storageState: { cookies: [], origins }, reducedMotion: "reduce" });
+    const origins = [
+      { origin: new URL(site().url).origin, localStorage: [{ name: "highwater.work.v1", value: slot }] },
+    ];
+    const page = await openPage({
+      url: "#learn=sandbox",
+      storageState: { cookies: [], origins },
+      reducedMotion: "reduce",
+    });
     await recordsIn(page, "orders-0").toContain("orders-0 offset 3, cairo");
 
     await page.evaluate(() => location.assign("#learn=groups&step=challenge"));

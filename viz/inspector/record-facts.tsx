@@ -17,7 +17,8 @@ function Lines({ lines, otherwise }: { lines: string[]; otherwise: string }) {
 
 export function RecordFacts({ life, atMs }: { life: RecordLife; atMs: number }) {
   const { key, value, hash, record } = life;
-  const soFar = <Change extends { atMs: number }>(changes: Change[]) => changes.filter((one) => one.atMs <= atMs);
+  const soFar = <Change extends { atMs: number }>(changes: Change[]) =>
+    changes.filter((one) => one.atMs <= atMs);
   const copies = soFar(life.copies);
   const held = lastBy(copies, ({ broker, offset }) => `${broker} ${offset}`).filter(({ isHeld }) => isHeld);
   const offsets = new Set((held.length > 0 ? held : copies).map(({ offset }) => formatCount(offset)));
@@ -25,7 +26,9 @@ export function RecordFacts({ life, atMs }: { life: RecordLife; atMs: number }) 
   const commits = lastBy(soFar(life.commits), ({ group }) => group).filter(({ isPast }) => isPast);
   return (
     <Facts>
-      <Fact name={word("key")}>{key === null ? <span class="soft">{word("noKey")}</span> : <code>{key}</code>}</Fact>
+      <Fact name={word("key")}>
+        {key === null ? <span class="soft">{word("noKey")}</span> : <code>{key}</code>}
+      </Fact>
       {value !== undefined && (
         <Fact name={word("value")}>
           {value === null ? <span class="soft">{word("tombstone")}</span> : <code>{value}</code>}

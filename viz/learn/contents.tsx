@@ -2,8 +2,9 @@ import { languageAttributes } from "../../common/language.ts";
 import { type CourseEntry, fileTooLarge, limits } from "../../sim/index.ts";
 import { Icon } from "../design/icon.tsx";
 import { withEngine } from "../engine/workers.ts";
+import { SandboxCard } from "../sandbox/ways-in.tsx";
 import { course, extraExercises, isOwnCourse } from "./course.ts";
-import { arriveAt, openNamed, SANDBOX, showContents } from "./location.ts";
+import { arriveAt, openNamed, showContents } from "./location.ts";
 import { forgetProgress, progress } from "./progress.ts";
 import { word } from "./words.ts";
 
@@ -29,9 +30,6 @@ export function Contents({ problems }: { problems: readonly string[] }) {
               {hasBegun ? word("continueWith", { title: next.title }) : word("startCourse")}
             </button>
           )}
-          <button type="button" class="button" onClick={() => openNamed(SANDBOX)}>
-            {word("sandbox")}
-          </button>
           {isOwnCourse && (
             <a class="button" href="handout.html">
               {word("handout")}
@@ -66,6 +64,7 @@ export function Contents({ problems }: { problems: readonly string[] }) {
           ))}
         </div>
       )}
+      <SandboxCard />
       <Entries entries={course.entries} />
       {extraExercises.length > 0 && (
         <>

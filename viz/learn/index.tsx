@@ -1,8 +1,8 @@
 import { useSignalEffect } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { languageAttributes } from "../../common/language.ts";
-import { ExerciseView } from "../exercise/exercise-view.tsx";
 import { onDemand } from "../design/on-demand.tsx";
+import { ExerciseView } from "../exercise/exercise-view.tsx";
 import { keepAddress } from "./address.ts";
 import { Contents } from "./contents.tsx";
 import { pendingLesson } from "./entry-points.ts";

@@ -4,6 +4,7 @@ import { formatTime } from "../design/format.ts";
 import { Icon, IconButton } from "../design/icon.tsx";
 import { Popover } from "../design/popover.tsx";
 import { useSize } from "../design/use-size.ts";
+import { OpenInSandbox } from "../sandbox/ways-in.tsx";
 import { Stage } from "../stage/stage.tsx";
 import { ChallengeCard } from "./challenge.tsx";
 import { advance, listenForClicker, setPresenting } from "./clicker.ts";
@@ -182,6 +183,7 @@ function Scrubber({ player }: { player: Player }) {
         {pace !== 1 && `${word(pace < 1 ? "slowMotion" : "spedUp")} · `}
         {formatTime(atMs * 1000, pace < 1 ? 3 : 1)}
       </span>
+      {!isEmbedded.value && <OpenInSandbox player={player} />}
     </div>
   );
 }

@@ -28,7 +28,12 @@ export function Bar() {
           <Icon name="back" /> {word("lessons")}
         </button>
       )}
-      <Tabs label={word("picture")} tabs={pictures} current={picture.value} onChange={(id) => (picture.value = id)} />
+      <Tabs
+        label={word("picture")}
+        tabs={pictures}
+        current={picture.value}
+        onChange={(id) => (picture.value = id)}
+      />
       <Clock />
       <span class="button-row">
         <Actions />
@@ -39,7 +44,12 @@ export function Bar() {
         <button type="button" class="button quiet" onClick={startOver}>
           {word("startOver")}
         </button>
-        <button type="button" class="button quiet" aria-pressed={isPresenting.value} onClick={() => setPresenting(!isPresenting.value)}>
+        <button
+          type="button"
+          class="button quiet"
+          aria-pressed={isPresenting.value}
+          onClick={() => setPresenting(!isPresenting.value)}
+        >
           {word("present")}
         </button>
       </span>
@@ -54,7 +64,12 @@ function Clock() {
   const speeds = SPEEDS.filter((one) => (one >= 0.25 && one <= 30) || one === speed.value);
   return (
     <span class="sandbox-clock">
-      <button type="button" class="button primary play" aria-label={word(playing.value ? "pause" : "play")} onClick={() => (playing.value = !playing.value)}>
+      <button
+        type="button"
+        class="button primary play"
+        aria-label={word(playing.value ? "pause" : "play")}
+        onClick={() => (playing.value = !playing.value)}
+      >
         <Icon name={playing.value ? "pause" : "play"} />
       </button>
       <span class="clock number">{formatTime(atMs * 1000)}</span>
@@ -73,7 +88,12 @@ function Clock() {
           onInput={({ currentTarget }) => seek(currentTarget.valueAsNumber)}
         />
       </span>
-      <select class="button" aria-label={word("speed")} value={speed.value} onChange={({ currentTarget }) => (speed.value = Number(currentTarget.value))}>
+      <select
+        class="button"
+        aria-label={word("speed")}
+        value={speed.value}
+        onChange={({ currentTarget }) => (speed.value = Number(currentTarget.value))}
+      >
         {speeds.map((one) => (
           <option key={one} value={one}>
             {one}×

@@ -1,15 +1,14 @@
 // The cluster as a learner knows it: producers, each topic's partitions with their records, and who reads which.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { useSize } from "../design/use-size.ts";
+import { word } from "../learn/words.ts";
 import { Brokers } from "./brokers.tsx";
 import { Groups } from "./groups.tsx";
 import { Producers } from "./producers.tsx";
 import { type BoardProps, shownOf } from "./shown.ts";
 import { Topics } from "./topics.tsx";
 import { Wires } from "./wires.tsx";
-import { useSize } from "../design/use-size.ts";
-import { word } from "../learn/words.ts";
-
 
 const DENSITIES = ["roomiest", "roomy", "tight", "tightest"];
 
@@ -36,7 +35,7 @@ export function Board({ replay, frame }: Omit<BoardProps, "shown">) {
 
   return (
     <section ref={board} class="board" aria-label={word("cluster")}>
-      <div class="board-columns">
+      <div class="board-columns" dir="ltr">
         <Producers {...props} />
         <Topics {...props} />
         <Groups {...props} />

@@ -19,29 +19,49 @@ export function Brokers({ frame }: { frame: Frame }) {
         <Broker key={broker.name} broker={broker} />
       ))}
       <Omitted count={brokers.length - MOST.brokers} />
-      <DeedButton class="button quiet" label={word("addBroker")} disabled={brokers.length >= MOST.brokers} deed={addBroker}>
+      <DeedButton
+        class="button quiet"
+        label={word("addBroker")}
+        disabled={brokers.length >= MOST.brokers}
+        deed={addBroker}
+      >
         <Icon name="plus" /> {word("broker")}
       </DeedButton>
-      {isUneven && <DeedButton class="button quiet" label={word("spread")} disabled={isMoving} deed={spreadPartitions} />}
+      {isUneven && (
+        <DeedButton class="button quiet" label={word("spread")} disabled={isMoving} deed={spreadPartitions} />
+      )}
     </footer>
   );
 }
 
 function Broker({ broker }: { broker: BrokerFrame }) {
   const { id, name, replicas } = broker;
-  const choices = isDown(broker) ? ([["start", "startName"]] as const) : ([["stop", "stopName"], ["kill", "crashName"]] as const);
+  const choices = isDown(broker)
+    ? ([["start", "startName"]] as const)
+    : ([
+        ["stop", "stopName"],
+        ["kill", "crashName"],
+      ] as const);
   const face = (
     <>
       <i class={isDown(broker) ? "light bad" : "light ok"} />
       {name}
-      <span class={isDown(broker) ? "bad" : "soft"}>{isDown(broker) ? word("down") : word("holds", { count: replicas })}</span>
+      <span class={isDown(broker) ? "bad" : "soft"}>
+        {isDown(broker) ? word("down") : word("holds", { count: replicas })}
+      </span>
     </>
   );
   return (
     <Popover button={face}>
       {(close) =>
         choices.map(([verb, label]) => (
-          <DeedButton key={verb} class="menu-item" label={word(label, { name })} deed={() => changeBroker(verb, id, name)} onDone={close} />
+          <DeedButton
+            key={verb}
+            class="menu-item"
+            label={word(label, { name })}
+            deed={() => changeBroker(verb, id, name)}
+            onDone={close}
+          />
         ))
       }
     </Popover>

@@ -9,7 +9,17 @@ import { word } from "../learn/words.ts";
 import { playheadMs } from "../state/index.ts";
 import { StandsFor } from "./deed-button.tsx";
 import { type } from "./session.ts";
-import { currentTerminal, type Exchange, lastOf, MOST_TERMINALS, openTerminal, pastOf, SHELL_PROMPT, terminals, typedText } from "./terminals.ts";
+import {
+  currentTerminal,
+  type Exchange,
+  lastOf,
+  MOST_TERMINALS,
+  openTerminal,
+  pastOf,
+  SHELL_PROMPT,
+  terminals,
+  typedText,
+} from "./terminals.ts";
 
 const MOST_LINES = 1000;
 
@@ -23,20 +33,40 @@ export function Console() {
   const count = useComputed(() => pastOf(terminals.value[currentTerminal.value], playheadMs.value).length);
   const past = pastOf(all, Infinity).slice(0, count.value);
   const state = lastOf(past);
-  const tabs = terminals.value.map((_, index) => ({ id: String(index), label: word("terminal", { number: index + 1 }) }));
+  const tabs = terminals.value.map((_, index) => ({
+    id: String(index),
+    label: word("terminal", { number: index + 1 }),
+  }));
   return (
     <section class="console" aria-label={word("console")} data-tall={isTall}>
       <StandsFor />
-      <div class="terminal">
+      <div class="terminal" dir="ltr">
         <header>
-          <Tabs label={word("console")} tabs={tabs} current={String(currentTerminal.value)} onChange={(id) => (currentTerminal.value = Number(id))} />
-          <IconButton icon="plus" label={word("newTerminal")} disabled={tabs.length >= MOST_TERMINALS} onClick={openTerminal} />
+          <Tabs
+            label={word("console")}
+            tabs={tabs}
+            current={String(currentTerminal.value)}
+            onChange={(id) => (currentTerminal.value = Number(id))}
+          />
+          <IconButton
+            icon="plus"
+            label={word("newTerminal")}
+            disabled={tabs.length >= MOST_TERMINALS}
+            onClick={openTerminal}
+          />
           {state.prompt !== SHELL_PROMPT && (
             <button type="button" class="button" onClick={() => type({ key: "ctrl-c" })}>
               {word("interrupt")}
             </button>
           )}
-          <button type="button" class="button quiet square enlarge" aria-label={word("tallConsole")} title={word("tallConsole")} aria-pressed={isTall} onClick={() => setTall(!isTall)}>
+          <button
+            type="button"
+            class="button quiet square enlarge"
+            aria-label={word("tallConsole")}
+            title={word("tallConsole")}
+            aria-pressed={isTall}
+            onClick={() => setTall(!isTall)}
+          >
             <Icon name="down" />
           </button>
         </header>
@@ -65,7 +95,9 @@ function Screen({ past }: { past: Exchange[] }) {
       onScroll={({ currentTarget: { scrollTop, clientHeight, scrollHeight } }) => {
         isAtEnd.current = scrollTop + clientHeight > scrollHeight - 30;
       }}
-      onClick={({ currentTarget }) => getSelection()?.isCollapsed && currentTarget.querySelector("textarea")?.focus({ preventScroll: true })}
+      onClick={({ currentTarget }) =>
+        getSelection()?.isCollapsed && currentTarget.querySelector("textarea")?.focus({ preventScroll: true })
+      }
     >
       <div role="log" aria-label={word("consoleOutput")}>
         {lines.length === 0 && <pre data-kind="button">{word("consoleWelcome")}</pre>}
@@ -99,7 +131,10 @@ function CommandLine({ state: { prompt, isBusy }, onChange }: { state: Exchange;
       type({ key: "ctrl-c" });
     } else if (ctrlKey && key === "d") type({ key: "ctrl-d" });
     else if (step) {
-      recalled.current = Math.max(0, Math.min(entered.length, Math.min(recalled.current, entered.length) + step));
+      recalled.current = Math.max(
+        0,
+        Math.min(entered.length, Math.min(recalled.current, entered.length) + step),
+      );
       typedText.value = entered[recalled.current] ?? "";
     } else return;
     event.preventDefault();
@@ -118,7 +153,7 @@ function CommandLine({ state: { prompt, isBusy }, onChange }: { state: Exchange;
           value={text}
           autocapitalize="off"
           autocomplete="off"
-          autocorrect={false}
+          autocorrect="off"
           spellcheck={false}
           enterkeyhint="send"
           onInput={({ currentTarget }) => (typedText.value = currentTarget.value)}

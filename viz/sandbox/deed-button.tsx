@@ -33,7 +33,14 @@ interface DeedButtonProps {
   onDone?(): void;
 }
 
-export function DeedButton({ label, deed, children = label, class: look = "button", disabled, onDone }: DeedButtonProps) {
+export function DeedButton({
+  label,
+  deed,
+  children = label,
+  class: look = "button",
+  disabled,
+  onDone,
+}: DeedButtonProps) {
   const point = () => pointAt(label, deed);
   return (
     <button
@@ -64,13 +71,15 @@ export function StandsFor() {
   const { label, deed } = pointed.value ?? {};
   if (!label || !deed) return <p class="stands-for soft">{word("pointAtButton")}</p>;
   return (
-    <div class="stands-for"><p>
-      <span class="soft">{word("standsFor", { button: label })}</span> <code>{deed.command}</code>{" "}
-      {!deed.isForeign && (
-        <button type="button" class="link" onClick={() => offerToType(deed.command)}>
-          {word("putInConsole")}
-        </button>
-      )}
-    </p></div>
+    <div class="stands-for">
+      <p>
+        <span class="soft">{word("standsFor", { button: label })}</span> <code dir="ltr">{deed.command}</code>{" "}
+        {!deed.isForeign && (
+          <button type="button" class="link" onClick={() => offerToType(deed.command)}>
+            {word("putInConsole")}
+          </button>
+        )}
+      </p>
+    </div>
   );
 }

@@ -27,8 +27,10 @@ const typed = (action: LiveAction): Deed => ({ command: commandOf(action) });
 const acted = (action: LiveAction): Deed => ({ command: commandOf(action), actions: [action] });
 const foreign = (command: string, ...actions: LiveAction[]): Deed => ({ command, actions, isForeign: true });
 
-export const createTopic = (topic: string, partitions: number): Deed => typed({ do: "create-topic", topic, partitions });
-export const addPartition = (topic: string, total: number): Deed => typed({ do: "add-partitions", topic, total });
+export const createTopic = (topic: string, partitions: number): Deed =>
+  typed({ do: "create-topic", topic, partitions });
+export const addPartition = (topic: string, total: number): Deed =>
+  typed({ do: "add-partitions", topic, total });
 export const deleteTopic = (topic: string): Deed => typed({ do: "delete-topic", topic });
 export const deleteGroup = (group: string): Deed => typed({ do: "delete-group", group });
 
@@ -47,17 +49,30 @@ function readyProducer(frame: Frame, name: string, topic: string, more = {}): Li
 export function send(frame: Frame, topic: string, key: string | null, value: string): Deed {
   const producer = `${topic}-writer`;
   const action: LiveAction = { do: "produce", producer, records: [{ key, value }] };
-  return { command: commandOf({ ...action, topic }), actions: [...readyProducer(frame, producer, topic), action] };
+  return {
+    command: commandOf({ ...action, topic }),
+    actions: [...readyProducer(frame, producer, topic), action],
+  };
 }
 
 export const steadyProducerOf = (topic: string): string => `${topic}-app`;
 
-export function sendSteadily(frame: Frame, topic: string, producer = steadyProducerOf(topic), rate = 1): Deed {
+export function sendSteadily(
+  frame: Frame,
+  topic: string,
+  producer = steadyProducerOf(topic),
+  rate = 1,
+): Deed {
   const command = `while sleep ${1 / rate}; do echo "$KEY:$VALUE"; done | kafka-console-producer.sh --bootstrap-server localhost:9092 --topic ${topic} --property parse.key=true --property key.separator=:`;
-  return foreign(command, ...readyProducer(frame, producer, topic, { keys: KEYS }), { do: "set-rate", producer, rate });
+  return foreign(command, ...readyProducer(frame, producer, topic, { keys: KEYS }), {
+    do: "set-rate",
+    producer,
+    rate,
+  });
 }
 
-export const stopSending = (producer: string): Deed => foreign(word("ctrlC", { name: producer }), { do: "set-rate", producer, rate: 0 });
+export const stopSending = (producer: string): Deed =>
+  foreign(word("ctrlC", { name: producer }), { do: "set-rate", producer, rate: 0 });
 
 export function addGroup(name: string, topic: string, isFromStart: boolean): Deed {
   const config = { ...noticesSoon, "auto.offset.reset": isFromStart ? "earliest" : "latest" };
@@ -66,12 +81,16 @@ export function addGroup(name: string, topic: string, isFromStart: boolean): Dee
 
 export const addConsumer = (group: string): Deed => acted({ do: "add-consumer", group });
 
-export const startConsumer = (group: string, target: string): Deed => ({ ...addConsumer(group), actions: [{ do: "start", target }] });
+export const startConsumer = (group: string, target: string): Deed => ({
+  ...addConsumer(group),
+  actions: [{ do: "start", target }],
+});
 
 export const stopConsumers = (target: string[]): Deed =>
   foreign(word("ctrlC", { name: target.join(", ") }), { do: "stop", target });
 
-export const crashConsumer = (target: string): Deed => foreign(`kill -9 PID    # ${target}`, { do: "kill", target });
+export const crashConsumer = (target: string): Deed =>
+  foreign(`kill -9 PID    # ${target}`, { do: "kill", target });
 
 const startCommand = (id: number) => `kafka-server-start.sh config/broker-${id}.properties`;
 
@@ -90,7 +109,8 @@ export function addBroker({ brokers }: Frame): Deed {
   return foreign(startCommand(id), { do: "add-broker", id });
 }
 
-const REASSIGN = "kafka-reassign-partitions.sh --bootstrap-server localhost:9092 --reassignment-json-file plan.json --execute";
+const REASSIGN =
+  "kafka-reassign-partitions.sh --bootstrap-server localhost:9092 --reassignment-json-file plan.json --execute";
 
 export const spreadPartitions = (): Deed => foreign(REASSIGN, { do: "rebalance" });
 

@@ -55,7 +55,12 @@ interface FieldProps {
   onInput(value: string): void;
 }
 
-function TextField({ label, value, onInput, ...rest }: FieldProps & { required?: boolean; placeholder?: string }) {
+function TextField({
+  label,
+  value,
+  onInput,
+  ...rest
+}: FieldProps & { required?: boolean; placeholder?: string }) {
   return (
     <label class="field">
       {word(label)}
@@ -77,12 +82,24 @@ function NumberField({ label, value, onInput, ...range }: FieldProps & { min: nu
   return (
     <label class="field">
       {word(label)}
-      <input class="input" type="number" required value={value} onInput={({ currentTarget }) => onInput(currentTarget.value)} {...range} />
+      <input
+        class="input"
+        type="number"
+        required
+        value={value}
+        onInput={({ currentTarget }) => onInput(currentTarget.value)}
+        {...range}
+      />
     </label>
   );
 }
 
-function ChoiceField({ label, value, onInput, choices }: FieldProps & { choices: [value: string, text: string][] }) {
+function ChoiceField({
+  label,
+  value,
+  onInput,
+  choices,
+}: FieldProps & { choices: [value: string, text: string][] }) {
   return (
     <label class="field">
       {word(label)}
@@ -103,18 +120,32 @@ function useTopic({ topics }: Frame): [topic: string, field: ComponentChildren] 
   const names = topics.map(({ name }) => name);
   const topic = names.includes(chosen) ? chosen : (names.at(-1) ?? "");
   const choices = names.map((name): [string, string] => [name, name]);
-  return [topic, names.length > 1 && <ChoiceField label="topic" value={topic} onInput={choose} choices={choices} />];
+  return [
+    topic,
+    names.length > 1 && <ChoiceField label="topic" value={topic} onInput={choose} choices={choices} />,
+  ];
 }
 
-const unused = (names: string[], taken: readonly { name: string }[]) => names.find((name) => !taken.some((one) => one.name === name)) ?? "";
+const unused = (names: string[], taken: readonly { name: string }[]) =>
+  names.find((name) => !taken.some((one) => one.name === name)) ?? "";
 
 export function TopicForm({ frame, onDone }: FormProps) {
   const [name, setName] = useState(unused(["orders", "payments", "clicks"], frame.topics));
   const [partitions, setPartitions] = useState("3");
   return (
-    <DeedForm label={word("makeTopic")} deed={() => createTopic(name.trim(), Number(partitions))} onDone={onDone}>
+    <DeedForm
+      label={word("makeTopic")}
+      deed={() => createTopic(name.trim(), Number(partitions))}
+      onDone={onDone}
+    >
       <TextField label="topicName" value={name} onInput={setName} required />
-      <NumberField label="partitions" value={partitions} onInput={setPartitions} min={1} max={MOST.partitions} />
+      <NumberField
+        label="partitions"
+        value={partitions}
+        onInput={setPartitions}
+        min={1}
+        max={MOST.partitions}
+      />
     </DeedForm>
   );
 }
@@ -144,7 +175,11 @@ export function GroupForm({ frame, onDone }: FormProps) {
     ["end", word("fromEnd")],
   ];
   return (
-    <DeedForm label={word("startReading")} deed={() => addGroup(name.trim(), topic, from === "start")} onDone={onDone}>
+    <DeedForm
+      label={word("startReading")}
+      deed={() => addGroup(name.trim(), topic, from === "start")}
+      onDone={onDone}
+    >
       <TextField label="groupName" value={name} onInput={setName} required />
       {topicField}
       <ChoiceField label="readFrom" value={from} onInput={setFrom} choices={starts} />
@@ -164,9 +199,20 @@ export function ResetForm({ group, onDone }: { group: GroupFrame; onDone(): void
   const running = group.members.filter((member) => !isDown(member)).map(({ name }) => name);
   const isInUse = running.length > 0 || group.roster.length > 0;
   return (
-    <DeedForm label={word("reset")} deed={() => resetOffsets(group, targets[kind][0])} disabled={isInUse} onDone={onDone}>
+    <DeedForm
+      label={word("reset")}
+      deed={() => resetOffsets(group, targets[kind][0])}
+      disabled={isInUse}
+      onDone={onDone}
+    >
       {isInUse && <p>{word(running.length > 0 ? "resetNeedsStop" : "resetNeedsEmpty")}</p>}
-      {running.length > 0 && <DeedButton label={word("stopConsumers")} class="button primary" deed={() => stopConsumers(running)} />}
+      {running.length > 0 && (
+        <DeedButton
+          label={word("stopConsumers")}
+          class="button primary"
+          deed={() => stopConsumers(running)}
+        />
+      )}
       <ChoiceField
         label="resetTo"
         value={kind}
@@ -174,7 +220,12 @@ export function ResetForm({ group, onDone }: { group: GroupFrame; onDone(): void
         choices={Object.entries(targets).map(([choice, [, text]]) => [choice, word(text)])}
       />
       {(kind === "offset" || kind === "back") && (
-        <NumberField label={kind === "offset" ? "offset" : "records"} value={number} onInput={setNumber} min={0} />
+        <NumberField
+          label={kind === "offset" ? "offset" : "records"}
+          value={number}
+          onInput={setNumber}
+          min={0}
+        />
       )}
     </DeedForm>
   );

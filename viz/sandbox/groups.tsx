@@ -15,9 +15,19 @@ const MOST_RECEIVED = 50;
 export function Groups(props: BoardProps) {
   const { frame, shown } = props;
   const hasTopic = frame.topics.length > 0;
-  const omitted = frame.groups.filter((one) => !one.members.every(isDown) && !shown.groups.some(({ group }) => group === one));
+  const omitted = frame.groups.filter(
+    (one) => !one.members.every(isDown) && !shown.groups.some(({ group }) => group === one),
+  );
   const tool = (
-    <Popover class="button quiet" label={word("addGroup")} button={<><Icon name="plus" /> {word("group")}</>}>
+    <Popover
+      class="button quiet"
+      label={word("addGroup")}
+      button={
+        <>
+          <Icon name="plus" /> {word("group")}
+        </>
+      }
+    >
       {(close) => <GroupForm frame={frame} onDone={close} />}
     </Popover>
   );
@@ -41,9 +51,15 @@ function Group({ group, consumers, ...props }: BoardProps & { group: GroupFrame;
   const running = members.filter((member) => !isDown(member));
   const isRebalancing = state !== "Stable" && state !== "Empty" && state !== "Dead";
   return (
-    <section class="card-box reader-group" aria-label={word("groupCalled", { name })} data-rebalancing={isRebalancing}>
+    <section
+      class="card-box reader-group"
+      aria-label={word("groupCalled", { name })}
+      data-rebalancing={isRebalancing}
+    >
       <header>
-        <b class="clip" title={name}>{name}</b>
+        <b class="clip" title={name}>
+          {name}
+        </b>
         {isRebalancing && <span class="chip warning">{word("rebalancing")}</span>}
         <span class="chip number">{word("lagCount", { count: formatCount(lag) })}</span>
       </header>
@@ -60,11 +76,23 @@ function Group({ group, consumers, ...props }: BoardProps & { group: GroupFrame;
         >
           <Icon name="plus" /> {word("consumer")}
         </DeedButton>
-        <Popover class="button quiet reset-offsets" label={word("resetOffsetsOf", { name })} button={<><Icon name="undo" /> {word("resetOffsets")}</>}>
+        <Popover
+          class="button quiet reset-offsets"
+          label={word("resetOffsetsOf", { name })}
+          button={
+            <>
+              <Icon name="undo" /> {word("resetOffsets")}
+            </>
+          }
+        >
           {(close) => <ResetForm group={group} onDone={close} />}
         </Popover>
         {running.length === 0 && (
-          <DeedButton class="button quiet square" label={word("deleteName", { name })} deed={() => deleteGroup(name)}>
+          <DeedButton
+            class="button quiet square"
+            label={word("deleteName", { name })}
+            deed={() => deleteGroup(name)}
+          >
             <Icon name="bin" />
           </DeedButton>
         )}
@@ -75,36 +103,75 @@ function Group({ group, consumers, ...props }: BoardProps & { group: GroupFrame;
 
 function activityOf({ name, activity, partitions }: MemberFrame, { roster }: GroupFrame): string {
   const words: Partial<Record<typeof activity, Word>> = {
-    rebalancing: roster.some(({ node, partitions }) => node === name && partitions.length > 0) ? "rebalancing" : "joining",
+    rebalancing: roster.some(({ node, partitions }) => node === name && partitions.length > 0)
+      ? "rebalancing"
+      : "joining",
     idle: "idle",
   };
   const key = words[activity];
   if (key) return word(key);
   const isOneTopic = new Set(partitions.map(({ partition }) => partition.replace(/-\d+$/, ""))).size === 1;
-  const names = partitions.map(({ partition }, place) => (isOneTopic && place > 0 ? partition.replace(/.*-/, "") : partition));
+  const names = partitions.map(({ partition }, place) =>
+    isOneTopic && place > 0 ? partition.replace(/.*-/, "") : partition,
+  );
   return word("owns", { partitions: names.join(", ") });
 }
 
-function ConsumerCard({ member, color, group, replay, frame }: BoardProps & Consumer & { group: GroupFrame }) {
+function ConsumerCard({
+  member,
+  color,
+  group,
+  replay,
+  frame,
+}: BoardProps & Consumer & { group: GroupFrame }) {
   const { name } = member;
   const condition = conditionOf(member, { frame, replay });
   const { count, records } = replay.received(name, frame.atMs, MOST_RECEIVED);
-  const status = condition.look === "well" || condition.look === "stale" ? activityOf(member, group) : condition.word;
+  const status =
+    condition.look === "well" || condition.look === "stale" ? activityOf(member, group) : condition.word;
   return (
-    <div class="consumer" role="group" aria-label={name} data-consumer={name} data-down={isDown(member)} style={{ "--color": color }}>
-      <b class="clip" title={name}>{name}</b>
-      <span class="status soft clip" title={status}>{status}</span>
+    <article
+      class="consumer"
+      aria-label={name}
+      data-consumer={name}
+      data-down={isDown(member)}
+      style={{ "--color": color }}
+    >
+      <b class="clip" title={name}>
+        {name}
+      </b>
+      <span class="status soft clip" title={status}>
+        {status}
+      </span>
       <span class="tools">
         {isDown(member) ? (
-          <DeedButton class="button start-consumer" label={word("startName", { name })} deed={() => startConsumer(group.name, name)}>
+          <DeedButton
+            class="button start-consumer"
+            label={word("startName", { name })}
+            deed={() => startConsumer(group.name, name)}
+          >
             {word("start")}
           </DeedButton>
         ) : (
-          <Popover class="button quiet square" label={word("moreFor", { name })} button={<Icon name="down" />}>
+          <Popover
+            class="button quiet square"
+            label={word("moreFor", { name })}
+            button={<Icon name="down" />}
+          >
             {(close) => (
               <>
-                <DeedButton class="menu-item" label={word("stopName", { name })} deed={() => stopConsumers([name])} onDone={close} />
-                <DeedButton class="menu-item" label={word("crashName", { name })} deed={() => crashConsumer(name)} onDone={close} />
+                <DeedButton
+                  class="menu-item"
+                  label={word("stopName", { name })}
+                  deed={() => stopConsumers([name])}
+                  onDone={close}
+                />
+                <DeedButton
+                  class="menu-item"
+                  label={word("crashName", { name })}
+                  deed={() => crashConsumer(name)}
+                  onDone={close}
+                />
               </>
             )}
           </Popover>
@@ -112,7 +179,9 @@ function ConsumerCard({ member, color, group, replay, frame }: BoardProps & Cons
       </span>
       <div class="received">
         <span class="soft number">
-          {replay.info.showsRecords ? word("receivedCount", { count: formatCount(count) }) : word("tooManyToList")}
+          {replay.info.showsRecords
+            ? word("receivedCount", { count: formatCount(count) })
+            : word("tooManyToList")}
         </span>
         {/* The newest comes first, in the place that the eye and the keyboard reach first. */}
         <div>
@@ -135,6 +204,6 @@ function ConsumerCard({ member, color, group, replay, frame }: BoardProps & Cons
             .reverse()}
         </div>
       </div>
-    </div>
+    </article>
   );
 }

@@ -24,13 +24,15 @@ export interface Advice {
 
 export function adviceFor(replay: Replay, frame: Frame): Advice {
   const topic = frame.topics.at(-1)?.name;
-  if (topic === undefined) return { goal: "topic", text: word("adviseTopic"), deed: createTopic("orders", 3) };
+  if (topic === undefined)
+    return { goal: "topic", text: word("adviseTopic"), deed: createTopic("orders", 3) };
   if (!frame.partitions.some((name) => frame.partition(name)?.endOffset))
     return { goal: "send", text: word("adviseSend"), deed: send(frame, topic, "oslo", "hello") };
 
   // A console consumer without --group has a group too, but nobody would reset it.
   const groups = frame.groups.filter(({ name }) => !name.startsWith("console-consumer-"));
-  const hasRead = (name: string) => !replay.info.showsRecords || replay.received(name, frame.atMs, 0).count > 0;
+  const hasRead = (name: string) =>
+    !replay.info.showsRecords || replay.received(name, frame.atMs, 0).count > 0;
   const group = groups.findLast(({ members }) => members.some(({ name }) => hasRead(name)));
   if (!group && groups.some(({ members }) => !members.every(isDown))) {
     const isWaiting = groups.some(({ state }) => state === "Stable");
@@ -44,7 +46,8 @@ export function adviceFor(replay: Replay, frame: Frame): Advice {
   const isStopped = group.members.every(isDown);
   if (reset < 0 && !isStopped) return { goal: "reset", text: say("adviseStop") };
   if (reset < 0) return { goal: "reset", text: say("adviseReset"), deed: resetOffsets(group, "earliest") };
-  if (isStopped && reset === past.length - 1) return { goal: "restart", text: say("adviseRestart"), deed: addConsumer(group.name) };
+  if (isStopped && reset === past.length - 1)
+    return { goal: "restart", text: say("adviseRestart"), deed: addConsumer(group.name) };
   return { goal: "free", text: word("adviseFree") };
 }
 

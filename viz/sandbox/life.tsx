@@ -27,7 +27,12 @@ export function Life({ record }: { record: RecordId | RecordPlace }) {
   const atMs = shownMs.value;
   const steps = life?.steps.filter((step) => step.atMs <= atMs) ?? [];
   return (
-    <aside ref={panel} class="life inspector-panel" aria-label={word("recordLife")} onKeyDown={({ key }) => key === "Escape" && close()}>
+    <aside
+      ref={panel}
+      class="life inspector-panel"
+      aria-label={word("recordLife")}
+      onKeyDown={({ key }) => key === "Escape" && close()}
+    >
       <h2>
         {word("recordLife")}
         <IconButton icon="close" label={word("close")} onClick={close} />

@@ -11,8 +11,8 @@ import { titleOf } from "../state/names.ts";
 import { lastSeenFirst } from "../state/visits.ts";
 import { workspace } from "../state/workspace.ts";
 import { initialScenario, isSandboxTitle, titleAfter } from "./scenario.ts";
-import { justAfter } from "./time.ts";
 import { closeTerminals } from "./terminals.ts";
+import { justAfter } from "./time.ts";
 
 export const picture = perScenario<"topics" | "brokers">("topics");
 /** The parts of the stage that the lesson had not explained yet. */
@@ -46,7 +46,12 @@ export function leaveSandbox(): void {
 }
 
 /** The lesson's past stays, and its future is the learner's to make. */
-export function openLessonMoment(title: string, scenario: Scenario, atMs: number, hidden: readonly string[]): void {
+export function openLessonMoment(
+  title: string,
+  scenario: Scenario,
+  atMs: number,
+  hidden: readonly string[],
+): void {
   const { expect: _, description: __, ...past } = withoutActionsFrom(scenario, justAfter(atMs));
   batch(() => {
     open({ ...past, title: titleAfter(title) }, atMs);

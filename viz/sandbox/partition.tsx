@@ -29,21 +29,40 @@ export function Partition({ name, replay, frame, shown }: BoardProps & { name: s
   const owners = readers.flatMap(({ consumers }) =>
     consumers.filter(({ member }) => member.partitions.some((one) => one.partition === name)),
   );
-  const turn = (to: number) => setUntil(to >= partition.endOffset ? Infinity : Math.max(to, start + slots - 1));
+  const turn = (to: number) =>
+    setUntil(to >= partition.endOffset ? Infinity : Math.max(to, start + slots - 1));
   return (
-    <div class="partition" role="group" aria-label={name} data-partition={name} data-offline={partition.leader === null}>
+    <article
+      class="partition"
+      aria-label={name}
+      data-partition={name}
+      data-offline={partition.leader === null}
+    >
       <div class="partition-name">
         <b>{word("partitionNumber", { number: name.slice(partition.topic.length + 1) })}</b>
         <Place partition={partition} />
       </div>
       <span class="turn">
-        {first > start && <IconButton icon="back" label={word("earlierRecords", { name })} onClick={() => turn(first)} />}
+        {first > start && (
+          <IconButton icon="back" label={word("earlierRecords", { name })} onClick={() => turn(first)} />
+        )}
       </span>
       <div ref={log} class="partition-log" style={{ "--slots": slots }}>
-        <Tiles frame={frame} partition={partition} broker={broker} first={first} end={end} isSpeltOut={replay.info.showsRecords} />
+        <Tiles
+          frame={frame}
+          partition={partition}
+          broker={broker}
+          first={first}
+          end={end}
+          isSpeltOut={replay.info.showsRecords}
+        />
         <span class="slot" style={{ gridColumn: end - first + 1 }}>
           {end < partition.endOffset ? (
-            <IconButton icon="forward" label={word("laterRecords", { name })} onClick={() => turn(end + slots - 1)} />
+            <IconButton
+              icon="forward"
+              label={word("laterRecords", { name })}
+              onClick={() => turn(end + slots - 1)}
+            />
           ) : (
             offsetText(end)
           )}
@@ -54,11 +73,18 @@ export function Partition({ name, replay, frame, shown }: BoardProps & { name: s
           const isFlipped = column > slots / 2;
           const columns = isFlipped ? `1 / ${column + 2}` : `${column + 1} / -1`;
           return (
-            <span key={group.name} class="commit clip" data-flipped={isFlipped} style={{ gridRow: row + 2, gridColumn: columns }}>
+            <span
+              key={group.name}
+              class="commit clip"
+              data-flipped={isFlipped}
+              style={{ gridRow: row + 2, gridColumn: columns }}
+            >
               {offset !== null && (
                 <>
                   <i aria-hidden="true">{offset < first ? "◀" : offset > end ? "▶" : "▲"}</i>
-                  <span class="clip">{word("committed", { group: group.name })} {formatCount(offset)}</span>
+                  <span class="clip">
+                    {word("committed", { group: group.name })} {formatCount(offset)}
+                  </span>
                 </>
               )}
             </span>
@@ -67,13 +93,19 @@ export function Partition({ name, replay, frame, shown }: BoardProps & { name: s
       </div>
       <div class="owners">
         {owners.map(({ member, color }) => (
-          <span key={member.name} class="owner clip" style={{ "--color": color }} data-owner={member.name} title={member.name}>
+          <span
+            key={member.name}
+            class="owner clip"
+            style={{ "--color": color }}
+            data-owner={member.name}
+            title={member.name}
+          >
             <span class="offscreen">{word("readBy")} </span>
             {member.name}
           </span>
         ))}
       </div>
-    </div>
+    </article>
   );
 }
 
@@ -117,7 +149,9 @@ function Tiles({ frame, partition: { name, endOffset }, broker, first, end, isSp
         </button>
       );
     });
-  const records = frame.records(name, broker, endOffset - first).filter(({ offset }) => offset >= first && offset < end);
+  const records = frame
+    .records(name, broker, endOffset - first)
+    .filter(({ offset }) => offset >= first && offset < end);
   return records.map((record) => (
     <button
       key={record.offset}

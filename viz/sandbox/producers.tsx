@@ -21,14 +21,23 @@ export function Producers({ replay, frame, shown }: BoardProps) {
           <SendForm frame={frame}>
             {(topic) =>
               !frame.node(steadyProducerOf(topic)) && (
-                <DeedButton label={word("sendSteadily")} class="button quiet" deed={(now) => sendSteadily(now, topic)} />
+                <DeedButton
+                  label={word("sendSteadily")}
+                  class="button quiet"
+                  deed={(now) => sendSteadily(now, topic)}
+                />
               )
             }
           </SendForm>
         </div>
       )}
       {shown.producers.map((producer) => (
-        <Producer key={producer.name} producer={producer} frame={frame} trouble={conditionOf(producer, { frame, replay }).word} />
+        <Producer
+          key={producer.name}
+          producer={producer}
+          frame={frame}
+          trouble={conditionOf(producer, { frame, replay }).word}
+        />
       ))}
     </Column>
   );
@@ -56,11 +65,15 @@ function Producer({ producer, frame, trouble }: { producer: ProducerFrame; frame
   return (
     <div class="card-box writer" data-writer={name}>
       <div>
-        <b class="clip" title={name}>{name}</b>
+        <b class="clip" title={name}>
+          {name}
+        </b>
         <span class="soft number">
           {word("sentCount", { count: formatCount(acked) })}
           {trouble && ` · ${trouble}`}
-          {pending > 1 && <span class="warning"> · {word("waitingCount", { count: formatCount(pending) })}</span>}
+          {pending > 1 && (
+            <span class="warning"> · {word("waitingCount", { count: formatCount(pending) })}</span>
+          )}
           {failed > 0 && <span class="bad"> · {word("failedCount", { count: formatCount(failed) })}</span>}
         </span>
       </div>

@@ -21,7 +21,12 @@ import "./console.css";
 
 function leavePresentOnEscape(): () => void {
   const onKey = ({ key, target }: KeyboardEvent) => {
-    if (key === "Escape" && !document.querySelector(":popover-open") && !(target as Element).closest?.(".life")) setPresenting(false);
+    if (
+      key === "Escape" &&
+      !document.querySelector(":popover-open") &&
+      !(target as Element).closest?.(".life")
+    )
+      setPresenting(false);
   };
   addEventListener("keydown", onKey, { capture: true });
   return () => removeEventListener("keydown", onKey, { capture: true });
@@ -48,7 +53,12 @@ export default function Sandbox() {
 function TopicsPicture() {
   const [replay, frame, problem] = [run.replay.value, shownFrame.value, run.problem.value];
   const chosen = selection.value;
-  if (problem) return <p class="waiting bad" role="alert">{problem}</p>;
+  if (problem)
+    return (
+      <p class="waiting bad" role="alert">
+        {problem}
+      </p>
+    );
   if (!replay || !frame) return <p class="waiting soft">{word("starting")}</p>;
   const advice = adviceFor(replay, frame);
   return (

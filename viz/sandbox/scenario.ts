@@ -7,6 +7,7 @@ const TITLE = "Sandbox";
 
 export const initialScenario: Scenario = { title: TITLE, ...emptyCluster, duration: "2m" };
 
-export const isSandboxTitle = (title: string): boolean => title === TITLE || title.startsWith(`${TITLE}: `) || title.startsWith(`${TITLE} (`);
+export const isSandboxTitle = (title: string): boolean =>
+  title === TITLE || title.startsWith(`${TITLE}: `) || title.startsWith(`${TITLE} (`);
 
 export const titleAfter = (lesson: string): string => `${TITLE}: ${lesson}`;

@@ -2,7 +2,13 @@
 
 import type { Remote } from "comlink";
 import { withoutActionsFrom } from "../../sim/console/edits.ts";
-import { type ConsoleInput, type ConsoleReply, newTerminal, type Session, type Terminal } from "../../sim/console/index.ts";
+import {
+  type ConsoleInput,
+  type ConsoleReply,
+  newTerminal,
+  type Session,
+  type Terminal,
+} from "../../sim/console/index.ts";
 import { withEngine } from "../engine/workers.ts";
 import { word } from "../learn/words.ts";
 import { draft, notice, playheadMs, playing, scenarioText, seek, setData, undo } from "../state/index.ts";
@@ -40,7 +46,8 @@ export function startSession(): () => void {
   inTurn(async () => void (await session));
   let timer: ReturnType<typeof setTimeout>;
   const printSoon = () => {
-    if (!controller.signal.aborted) timer = setTimeout(() => inTurn(printNews).then(printSoon), PRINT_EVERY_MS);
+    if (!controller.signal.aborted)
+      timer = setTimeout(() => inTurn(printNews).then(printSoon), PRINT_EVERY_MS);
   };
   printSoon();
   return () => {
@@ -75,7 +82,10 @@ async function ask(terminal: Terminal, inputs: ConsoleInput[], fromMs: number): 
   const past = withoutActionsFrom(whole, justAfter(fromMs));
   let reply = { scenario: past, atMs: fromMs, terminal } as ConsoleReply;
   for (const input of inputs) {
-    reply = await remote.enter({ scenario: reply.scenario, atMs: reply.atMs, terminal: reply.terminal }, input);
+    reply = await remote.enter(
+      { scenario: reply.scenario, atMs: reply.atMs, terminal: reply.terminal },
+      input,
+    );
     if (reply.failed && inputs.length > 1) {
       reply.scenario = past;
       break;
@@ -95,7 +105,12 @@ async function enter(terminal: Terminal, inputs: ConsoleInput[]): Promise<Outcom
     const dropped = actionCount.peek() + reply.acted - (reply.scenario.timeline?.length ?? 0);
     forgetExchangesAfter(reply.fromMs);
     setData(withTimeAhead(reply.scenario, reply.atMs));
-    if (dropped > 0) notice.value = { severity: "ok", text: word("futureDropped"), action: { label: word("undo"), act: undo } };
+    if (dropped > 0)
+      notice.value = {
+        severity: "ok",
+        text: word("futureDropped"),
+        action: { label: word("undo"), act: undo },
+      };
   }
   await untilReplayed();
   seek(Math.max(playheadMs.peek(), reply.atMs));
@@ -104,15 +119,29 @@ async function enter(terminal: Terminal, inputs: ConsoleInput[]): Promise<Outcom
   return reply;
 }
 
-const printed = ({ output }: ConsoleReply): Line[] => output.map(({ text, isError }) => ({ text, kind: isError ? "error" : "output" }));
+const printed = ({ output }: ConsoleReply): Line[] =>
+  output.map(({ text, isError }) => ({ text, kind: isError ? "error" : "output" }));
 
-function show(index: number, reply: Outcome, lines: Line[], left: Pick<ConsoleReply, "terminal" | "prompt" | "isBusy"> = reply): void {
+function show(
+  index: number,
+  reply: Outcome,
+  lines: Line[],
+  left: Pick<ConsoleReply, "terminal" | "prompt" | "isBusy"> = reply,
+): void {
   const { terminal, prompt, isBusy } = left;
   const { fromMs, atMs, scenario } = reply;
-  addExchange(index, fromMs, { atMs, actions: scenario.timeline?.length ?? 0, lines, terminal, prompt, isBusy });
+  addExchange(index, fromMs, {
+    atMs,
+    actions: scenario.timeline?.length ?? 0,
+    lines,
+    terminal,
+    prompt,
+    isBusy,
+  });
 }
 
-const stateOf = (index: number) => lastOf(pastOf(terminals.peek()[index] ?? [], Math.ceil(playheadMs.peek())));
+const stateOf = (index: number) =>
+  lastOf(pastOf(terminals.peek()[index] ?? [], Math.ceil(playheadMs.peek())));
 
 export function type(input: { line: string } | { key: "ctrl-c" | "ctrl-d" }): Promise<void> {
   const index = currentTerminal.peek();
@@ -148,6 +177,7 @@ async function printNews(): Promise<void> {
     const last = lastOf(pastOf(exchanges, Infinity));
     if (last.terminal === newTerminal || last.atMs >= atMs) continue;
     const reply = await ask(last.terminal, [{ waitMs: 0 }], atMs);
-    if (reply && (reply.output.length > 0 || reply.prompt !== last.prompt)) show(index, reply, printed(reply));
+    if (reply && (reply.output.length > 0 || reply.prompt !== last.prompt))
+      show(index, reply, printed(reply));
   }
 }

@@ -32,7 +32,9 @@ const isSpent = ({ name }: { name: string }, nodes: readonly (MemberFrame | Prod
 
 /** Those that are running come before the rest, and then the newest. */
 function fewOf(members: readonly MemberFrame[]): MemberFrame[] {
-  const kept = [...members.filter(isDown), ...members.filter((one) => !isDown(one))].slice(-MOST_DRAWN.consumers);
+  const kept = [...members.filter(isDown), ...members.filter((one) => !isDown(one))].slice(
+    -MOST_DRAWN.consumers,
+  );
   return members.filter((member) => kept.includes(member));
 }
 

@@ -23,7 +23,14 @@ export interface Exchange {
 
 export const MOST_TERMINALS = 4;
 
-const fresh: Exchange = { atMs: 0, actions: 0, lines: [], terminal: newTerminal, prompt: "$ ", isBusy: false };
+const fresh: Exchange = {
+  atMs: 0,
+  actions: 0,
+  lines: [],
+  terminal: newTerminal,
+  prompt: "$ ",
+  isBusy: false,
+};
 export const SHELL_PROMPT = fresh.prompt;
 
 export const terminals = perScenario<readonly (readonly Exchange[])[]>([[]]);
@@ -40,7 +47,9 @@ export const lastOf = (exchanges: readonly Exchange[]): Exchange => exchanges.at
 
 /** Whatever the terminal showed after `fromMs` is replaced. */
 export function addExchange(index: number, fromMs: number, exchange: Exchange): void {
-  terminals.value = terminals.peek().map((all, place) => (place === index ? [...pastOf(all, fromMs), exchange] : all));
+  terminals.value = terminals
+    .peek()
+    .map((all, place) => (place === index ? [...pastOf(all, fromMs), exchange] : all));
 }
 
 export function forgetExchangesAfter(atMs: number): void {

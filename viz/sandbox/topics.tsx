@@ -14,12 +14,24 @@ import type { BoardProps } from "./shown.ts";
 export function Topics(props: BoardProps) {
   const { frame, shown } = props;
   const tool = (
-    <Popover class="button quiet" label={word("addTopic")} button={<><Icon name="plus" /> {word("topic")}</>}>
+    <Popover
+      class="button quiet"
+      label={word("addTopic")}
+      button={
+        <>
+          <Icon name="plus" /> {word("topic")}
+        </>
+      }
+    >
       {(close) => <TopicForm frame={frame} onDone={close} />}
     </Popover>
   );
   return (
-    <Column name="topics" omitted={frame.topics.length - shown.topics.length} tool={frame.topics.length > 0 && tool}>
+    <Column
+      name="topics"
+      omitted={frame.topics.length - shown.topics.length}
+      tool={frame.topics.length > 0 && tool}
+    >
       {frame.topics.length === 0 && (
         <div class="card-box first-topic" data-goal="topic">
           <p>{word("noTopicYet")}</p>
@@ -47,7 +59,9 @@ function Topic({ topic, ...props }: BoardProps & { topic: TopicFrame }) {
   return (
     <section class="card-box topic" aria-label={word("topicCalled", { name })} data-topic={name}>
       <header>
-        <b class="clip" title={name}>{name}</b>
+        <b class="clip" title={name}>
+          {name}
+        </b>
         <DeedButton
           class="button quiet"
           label={word("addPartitionTo", { name })}
@@ -59,8 +73,19 @@ function Topic({ topic, ...props }: BoardProps & { topic: TopicFrame }) {
         <Popover class="button quiet square" label={word("moreFor", { name })} button={<Icon name="down" />}>
           {(close) => (
             <>
-              <DeedButton class="menu-item" label={word("addCopy")} disabled={!canCopy} deed={() => addReplica(name, copies + 1)} onDone={close} />
-              <DeedButton class="menu-item" label={word("deleteName", { name })} deed={() => deleteTopic(name)} onDone={close} />
+              <DeedButton
+                class="menu-item"
+                label={word("addCopy")}
+                disabled={!canCopy}
+                deed={() => addReplica(name, copies + 1)}
+                onDone={close}
+              />
+              <DeedButton
+                class="menu-item"
+                label={word("deleteName", { name })}
+                deed={() => deleteTopic(name)}
+                onDone={close}
+              />
             </>
           )}
         </Popover>
@@ -87,5 +112,7 @@ function Unnoticed({ topic, shown, frame }: Omit<BoardProps, "replay"> & { topic
   const sinceMs = useRef(frame.atMs);
   if (unaware.length === 0) sinceMs.current = frame.atMs;
   if (frame.atMs - sinceMs.current < NOTICE_WITHIN_MS) return null;
-  return <p class="board-note soft">{word("unnoticed", { group: unaware[0].name, partition: last ?? "" })}</p>;
+  return (
+    <p class="board-note soft">{word("unnoticed", { group: unaware[0].name, partition: last ?? "" })}</p>
+  );
 }

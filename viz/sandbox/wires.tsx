@@ -24,11 +24,15 @@ function wiresOf(board: Element, { producers, groups }: BoardProps["shown"]): Wi
   };
   const writes = producers
     .filter((producer) => !isDown(producer))
-    .flatMap(({ name, topics }) => topics.flatMap((topic) => wire(named("writer", name), named("topic", topic), "var(--line-strong)")));
+    .flatMap(({ name, topics }) =>
+      topics.flatMap((topic) => wire(named("writer", name), named("topic", topic), "var(--line-strong)")),
+    );
   const reads = groups
     .flatMap(({ consumers }) => consumers)
     .flatMap(({ member: { name, partitions }, color }) =>
-      partitions.flatMap(({ partition }) => wire(`${named("partition", partition)} ${named("owner", name)}`, named("consumer", name), color)),
+      partitions.flatMap(({ partition }) =>
+        wire(`${named("partition", partition)} ${named("owner", name)}`, named("consumer", name), color),
+      ),
     );
   return [...writes, ...reads];
 }

@@ -109,7 +109,11 @@ export async function openLink(): Promise<void> {
     if (isForSandbox) offerLesson(SANDBOX_LINK);
     // Otherwise a reload would lead back to the link, away from the edits made since.
     if ((await allSaved()) && location.hash === hash)
-      history.replaceState(null, "", location.pathname + location.search + (isForSandbox ? SANDBOX_LINK : ""));
+      history.replaceState(
+        null,
+        "",
+        location.pathname + location.search + (isForSandbox ? SANDBOX_LINK : ""),
+      );
   } catch (error) {
     if (!(error instanceof LinkError)) throw error;
     refuse(error.message);

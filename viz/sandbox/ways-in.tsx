@@ -1,6 +1,21 @@
+// The ways into the sandbox from the course. The sandbox itself is loaded when one is taken.
+
+import { Icon } from "../design/icon.tsx";
 import { openNamed, SANDBOX } from "../learn/location.ts";
 import type { Player } from "../learn/player.ts";
 import { word } from "../learn/words.ts";
+import "./ways-in.css";
+
+export function SandboxCard() {
+  return (
+    <button type="button" class="sandbox-card" onClick={() => openNamed(SANDBOX)}>
+      <b>
+        <Icon name="play" /> {word("sandbox")}
+      </b>{" "}
+      <span>{word("sandboxSummary")}</span>
+    </button>
+  );
+}
 
 /** Takes the cluster of a lesson's step, as it is on screen, into the sandbox. */
 export function OpenInSandbox({ player }: { player: Player }) {
@@ -12,8 +27,14 @@ export function OpenInSandbox({ player }: { player: Player }) {
     openNamed(SANDBOX);
   }
   return (
-    <button type="button" class="button quiet" disabled={!scenario} onClick={open}>
-      {word("tryInSandbox")}
+    <button
+      type="button"
+      class="button quiet open-in-sandbox"
+      aria-label={word("tryInSandbox")}
+      disabled={!scenario}
+      onClick={open}
+    >
+      <Icon name="pencil" /> <span>{word("tryInSandbox")}</span>
     </button>
   );
 }
