@@ -26,6 +26,7 @@ it("follows a record from its key's hash to its reader", () => {
     "Acknowledged to checkout",
     "Fetched by billing-0",
     "Processed by billing",
+    expect.stringMatching(/^billing commits offset/),
   ]);
   expect(life?.fate.severity).toBe("ok");
 });
@@ -107,7 +108,7 @@ it("tells who read a record, and when a commit covers it and no longer does", ()
   const life = lifeOf(
     1,
     keyed({
-      duration: "16s",
+      duration: "20s",
       brokerConfig: { "offsets.topic.replication.factor": 1 },
       groups: [{ name: "billing", topics: ["orders"], config: { "auto.offset.reset": "earliest" } }],
       timeline: [
