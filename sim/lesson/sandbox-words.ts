@@ -72,6 +72,7 @@ export const SANDBOX_WORDS = {
   owns: "owns {partitions}",
   joining: "joining…",
   rebalancing: "rebalancing…",
+  rebalanced: "rebalanced",
   idle: "idle: no partition is left",
   unnoticed:
     "{group} has not noticed {partition} yet. By default, Kafka's clients look for new partitions every 5 minutes, or when they start.",

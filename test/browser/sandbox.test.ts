@@ -71,7 +71,7 @@ describeInBrowser("the sandbox", () => {
     // A new partition takes no old record, and a new consumer takes a share.
     await button(page, "Add a partition to orders").click();
     await button(page, "Add a consumer to billing").click();
-    await textOf(page, '.partition[aria-label=orders-2] .owner').toMatch(/billing-/);
+    await textOf(page, ".partition[aria-label=orders-2] .owner").toMatch(/billing-/);
     await textOf(page, ".consumer .status").toMatch(/^owns .*\nowns /);
     await recordsIn(page, "orders-0").toEqual([record]);
 

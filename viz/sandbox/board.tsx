@@ -18,19 +18,20 @@ export function Board({ replay, frame }: Omit<BoardProps, "shown">) {
   useSize(board);
   const fitted = useRef("");
 
-  // It takes the roomiest drawing that fits, and is tried again only when its size or its number of rows changes.
+  // It takes the roomiest drawing that fits, and is tried again only when its size or its contents' changes.
   useLayoutEffect(() => {
     const element = board.current;
     if (!element) return;
-    const { clientWidth, clientHeight } = element;
-    const rows = element.querySelectorAll(".partition, .commit, .consumer, .card-box, .board-note").length;
-    const arrangement = [clientWidth, clientHeight, rows].join();
-    if (arrangement === fitted.current) return;
-    fitted.current = arrangement;
+    const arrangement = () => {
+      const rows = element.querySelectorAll(".partition, .commit, .consumer, .card-box").length;
+      return [element.clientWidth, element.clientHeight, element.scrollHeight, rows].join();
+    };
+    if (arrangement() === fitted.current) return;
     for (const density of DENSITIES) {
       element.dataset.density = density;
       if (element.scrollHeight <= element.clientHeight) break;
     }
+    fitted.current = arrangement();
   });
 
   return (

@@ -11,6 +11,8 @@ import { Column, describeRecord, isSelected, Omitted, showLife } from "./parts.t
 import type { BoardProps, Consumer } from "./shown.ts";
 
 const MOST_RECEIVED = 50;
+/** A rebalance can be over in milliseconds, too soon to be seen. */
+const REBALANCE_SHOWN_MS = 4000;
 
 export function Groups(props: BoardProps) {
   const { frame, shown } = props;
@@ -50,6 +52,10 @@ function Group({ group, consumers, ...props }: BoardProps & { group: GroupFrame;
   const { name, members, state, lag } = group;
   const running = members.filter((member) => !isDown(member));
   const isRebalancing = state !== "Stable" && state !== "Empty" && state !== "Dead";
+  const { replay, frame } = props;
+  const lane = replay.lanes().groups.find((one) => one.name === name);
+  const settledMs = lane?.spans.findLast(({ startMs }) => startMs <= frame.atMs)?.startMs ?? 0;
+  const hasJustRebalanced = state === "Stable" && frame.atMs - settledMs < REBALANCE_SHOWN_MS;
   return (
     <section
       class="card-box reader-group"
@@ -61,6 +67,7 @@ function Group({ group, consumers, ...props }: BoardProps & { group: GroupFrame;
           {name}
         </b>
         {isRebalancing && <span class="chip warning">{word("rebalancing")}</span>}
+        {hasJustRebalanced && <span class="chip warning">{word("rebalanced")}</span>}
         <span class="chip number">{word("lagCount", { count: formatCount(lag) })}</span>
       </header>
       {consumers.map((consumer) => (
