@@ -75,7 +75,7 @@ export const SANDBOX_WORDS = {
   rebalanced: "rebalanced",
   idle: "idle: no partition is left",
   unnoticed:
-    "{group} has not noticed {partition} yet. By default, Kafka's clients look for new partitions every 5 minutes, or when they start.",
+    "{clients} may not know of {partition} yet. By default, Kafka's clients look for new partitions when they start, and then every 5 minutes.",
 
   // The board's forms and buttons.
   topicName: "Topic's name",

@@ -10,7 +10,7 @@ import { type BoardProps, shownOf } from "./shown.ts";
 import { Topics } from "./topics.tsx";
 import { Wires } from "./wires.tsx";
 
-const DENSITIES = ["roomiest", "roomy", "tight", "tightest"];
+const DENSITIES = ["roomiest", "roomy", "tight", "tighter", "tightest"];
 
 export function Board({ replay, frame }: Omit<BoardProps, "shown">) {
   const board = useRef<HTMLElement>(null);

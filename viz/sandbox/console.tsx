@@ -79,10 +79,14 @@ export function Console() {
 function Screen({ past }: { past: Exchange[] }) {
   const screen = useRef<HTMLDivElement>(null);
   const isAtEnd = useRef(true);
+  const lastTop = useRef(0);
   useSize(screen);
   const lines = past.flatMap((exchange) => exchange.lines);
   const skipped = Math.max(0, lines.length - MOST_LINES);
-  const toEnd = () => screen.current?.scrollTo(0, screen.current.scrollHeight);
+  const toEnd = () => {
+    isAtEnd.current = true;
+    screen.current?.scrollTo(0, screen.current.scrollHeight);
+  };
   useLayoutEffect(() => {
     if (isAtEnd.current) toEnd();
   });
@@ -93,7 +97,10 @@ function Screen({ past }: { past: Exchange[] }) {
       ref={screen}
       class="screen"
       onScroll={({ currentTarget: { scrollTop, clientHeight, scrollHeight } }) => {
-        isAtEnd.current = scrollTop + clientHeight > scrollHeight - 30;
+        // Only a move upward is the reader's. The end also slips away when the lines wrap anew.
+        const isNearEnd = scrollTop + clientHeight > scrollHeight - 30;
+        if (isNearEnd || scrollTop < lastTop.current) isAtEnd.current = isNearEnd;
+        lastTop.current = scrollTop;
       }}
       onClick={({ currentTarget }) =>
         getSelection()?.isCollapsed && currentTarget.querySelector("textarea")?.focus({ preventScroll: true })

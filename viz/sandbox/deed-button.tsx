@@ -1,10 +1,9 @@
 // A button that acts on the cluster, and the line that shows which command it stands for.
 
-import { signal } from "@preact/signals";
 import type { ComponentChildren } from "preact";
 import type { Frame } from "../../sim/index.ts";
 import { word } from "../learn/words.ts";
-import { run } from "../state/index.ts";
+import { perScenario, run } from "../state/index.ts";
 import type { Deed } from "./deeds.ts";
 import { perform } from "./session.ts";
 import { turnToShell, typedText } from "./terminals.ts";
@@ -13,7 +12,7 @@ import { turnToShell, typedText } from "./terminals.ts";
 export type DeedOf = (frame: Frame) => Deed;
 
 /** The button that was last pointed at, focused or filled in. */
-export const pointed = signal<{ label: string; deed: Deed } | null>(null);
+export const pointed = perScenario<{ label: string; deed: Deed } | null>(null);
 
 const deedNow = (deedOf: DeedOf) => deedOf(run.frame.peek() as Frame);
 

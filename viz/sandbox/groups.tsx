@@ -142,6 +142,7 @@ function ConsumerCard({
       aria-label={name}
       data-consumer={name}
       data-down={isDown(member)}
+      data-owns={member.activity === "consuming"}
       style={{ "--color": color }}
     >
       <b class="clip" title={name}>

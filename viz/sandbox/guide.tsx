@@ -33,7 +33,8 @@ export function adviceFor(replay: Replay, frame: Frame): Advice {
   const groups = frame.groups.filter(({ name }) => !name.startsWith("console-consumer-"));
   const hasRead = (name: string) =>
     !replay.info.showsRecords || replay.received(name, frame.atMs, 0).count > 0;
-  const group = groups.findLast(({ members }) => members.some(({ name }) => hasRead(name)));
+  const readers = groups.filter(({ members }) => members.some(({ name }) => hasRead(name)));
+  const group = readers.find(({ members }) => members.every(isDown)) ?? readers.at(0);
   if (!group && groups.some(({ members }) => !members.every(isDown))) {
     const isWaiting = groups.some(({ state }) => state === "Stable");
     return { goal: "read", text: word(isWaiting ? "adviseSendMore" : "adviseWait") };

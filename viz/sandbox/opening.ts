@@ -20,7 +20,7 @@ export const hiddenParts = perScenario<readonly string[]>([]);
 
 const open = (scenario: Scenario, atMs = 0) => openScenario(`${formatScenario(scenario)}\n`, { atMs });
 
-function letTimeRun(): void {
+export function letTimeRun(): void {
   speed.value = 1;
   playing.value = !reducedMotion.matches;
 }
@@ -37,7 +37,6 @@ export function enterSandbox(): void {
   const earlier = lastSeenFirst(workspace.peek()).find(({ text }) => isSandboxTitle(titleOf(text)));
   if (!isChosen && earlier) openSaved(earlier.id);
   else if (!isChosen) open(initialScenario);
-  letTimeRun();
 }
 
 export function leaveSandbox(): void {

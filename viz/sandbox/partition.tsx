@@ -77,7 +77,7 @@ export function Partition({ name, replay, frame, shown }: BoardProps & { name: s
               key={group.name}
               class="commit clip"
               data-flipped={isFlipped}
-              style={{ gridRow: row + 2, gridColumn: columns }}
+              style={{ "--lane": row + 2, "--columns": columns, "--column": column + 1 }}
             >
               {offset !== null && (
                 <>

@@ -1,13 +1,13 @@
-import type { Frame, ProducerFrame } from "../../sim/index.ts";
+import type { ProducerFrame } from "../../sim/index.ts";
 import { formatCount } from "../design/format.ts";
 import { Icon } from "../design/icon.tsx";
 import { word } from "../learn/words.ts";
 import { conditionOf, isDown } from "../stage/condition.ts";
-import { run } from "../state/index.ts";
 import { DeedButton } from "./deed-button.tsx";
 import { sendSteadily, steadyProducerOf, stopSending } from "./deeds.ts";
 import { SendForm } from "./forms.tsx";
 import { Column } from "./parts.tsx";
+import { type PastAction, pastActions, producerEntry } from "./past.ts";
 import type { BoardProps } from "./shown.ts";
 
 export function Producers({ replay, frame, shown }: BoardProps) {
@@ -32,26 +32,18 @@ export function Producers({ replay, frame, shown }: BoardProps) {
         </div>
       )}
       {shown.producers.map((producer) => (
-        <Producer
-          key={producer.name}
-          producer={producer}
-          frame={frame}
-          trouble={conditionOf(producer, { frame, replay }).word}
-        />
+        <Producer key={producer.name} producer={producer} replay={replay} frame={frame} />
       ))}
     </Column>
   );
 }
 
 /** The rate that it last sent at, and whether it still does. Null for one that sends only when it is told to. */
-function steadyRateOf(name: string, frame: Frame): { rate: number; isOn: boolean } | null {
-  const { producers = [], timeline = [] } = run.scenario.value ?? {};
-  const changes = (run.replay.value?.lanes().faults ?? []).flatMap(({ entry, startMs }) => {
-    const action = timeline[entry ?? -1];
-    const isLasting = action?.do === "set-rate" && action.producer === name && !action.for;
-    return isLasting && startMs <= frame.atMs ? [Number(action.rate)] : [];
-  });
-  const own = producers.find((producer) => producer.name === name);
+function steadyRateOf(name: string, past: PastAction[]): { rate: number; isOn: boolean } | null {
+  const changes = past.flatMap(({ entry }) =>
+    entry.do === "set-rate" && entry.producer === name && !entry.for ? [Number(entry.rate)] : [],
+  );
+  const own = producerEntry(name);
   // One that stops by itself cannot be set going again.
   if (own?.stop !== undefined) return null;
   const rates = [Number(own?.rate ?? 0), ...changes];
@@ -59,9 +51,10 @@ function steadyRateOf(name: string, frame: Frame): { rate: number; isOn: boolean
   return rate ? { rate, isOn: rates.at(-1) === rate } : null;
 }
 
-function Producer({ producer, frame, trouble }: { producer: ProducerFrame; frame: Frame; trouble: string }) {
+function Producer({ producer, replay, frame }: Omit<BoardProps, "shown"> & { producer: ProducerFrame }) {
   const { name, acked, pending, failed, topics } = producer;
-  const steady = isDown(producer) ? null : steadyRateOf(name, frame);
+  const trouble = conditionOf(producer, { frame, replay }).word;
+  const steady = isDown(producer) ? null : steadyRateOf(name, pastActions(replay, frame));
   return (
     <div class="card-box writer" data-writer={name}>
       <div>

@@ -12,7 +12,7 @@ import { Board } from "./board.tsx";
 import { Console } from "./console.tsx";
 import { adviceFor, Guide } from "./guide.tsx";
 import { Life } from "./life.tsx";
-import { enterSandbox, hiddenParts, leaveSandbox, picture } from "./opening.ts";
+import { enterSandbox, hiddenParts, leaveSandbox, letTimeRun, picture } from "./opening.ts";
 import { startSession } from "./session.ts";
 import { keepTimeAhead, shownFrame } from "./time.ts";
 import "./sandbox.css";
@@ -37,6 +37,8 @@ export default function Sandbox() {
     enterSandbox();
     return leaveSandbox;
   }, []);
+  // A lesson that is being left puts its own speed back first.
+  useEffect(letTimeRun, []);
   useEffect(keepTimeAhead, []);
   useEffect(startSession, []);
   useEffect(leavePresentOnEscape, []);

@@ -100,6 +100,7 @@ async function ask(terminal: Terminal, inputs: ConsoleInput[], fromMs: number): 
 async function enter(terminal: Terminal, inputs: ConsoleInput[]): Promise<Outcome | null> {
   const reply = await ask(terminal, inputs, Math.ceil(playheadMs.peek()));
   if (!reply) return null;
+  notice.value = null;
   if (reply.acted === 0) lastBeyond(reply.atMs);
   else {
     const dropped = actionCount.peek() + reply.acted - (reply.scenario.timeline?.length ?? 0);
@@ -163,8 +164,8 @@ export async function perform(deedOf: () => Deed): Promise<boolean> {
     const state = stateOf(index);
     if (state.prompt === SHELL_PROMPT)
       show(index, reply, [{ text: SHELL_PROMPT + command, kind: "button" }, ...printed(reply)], state);
-    const errors = reply.output.filter(({ isError }) => isError);
-    if (reply.failed) notice.value = { severity: "bad", text: (errors[0] ?? reply.output[0])?.text ?? "" };
+    if (reply.failed)
+      notice.value = { severity: "bad", text: reply.output.find(({ text }) => text !== "")?.text ?? "" };
     return !reply.failed;
   });
   return isDone === true;

@@ -52,7 +52,7 @@ export function shownOf(frame: Frame): Shown {
       consumers: fewOf(group.members).map((member) => ({
         member,
         // A consumer keeps its colour as others come and go.
-        color: colorOf(3 * frame.groups.indexOf(group) + group.members.indexOf(member)),
+        color: colorOf(5 * frame.groups.indexOf(group) + group.members.indexOf(member)),
       })),
     })),
   };

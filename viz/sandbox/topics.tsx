@@ -1,4 +1,3 @@
-import { useRef } from "preact/hooks";
 import type { Frame, TopicFrame } from "../../sim/index.ts";
 import { Icon } from "../design/icon.tsx";
 import { Popover } from "../design/popover.tsx";
@@ -9,6 +8,7 @@ import { addPartition, addReplica, deleteTopic, MOST } from "./deeds.ts";
 import { TopicForm } from "./forms.tsx";
 import { Partition } from "./partition.tsx";
 import { Column, Omitted } from "./parts.tsx";
+import { pastActions, producerEntry } from "./past.ts";
 import type { BoardProps } from "./shown.ts";
 
 export function Topics(props: BoardProps) {
@@ -51,7 +51,7 @@ const sizeOf = (frame: Frame, name: string) => {
 };
 
 function Topic({ topic, ...props }: BoardProps & { topic: TopicFrame }) {
-  const { frame, shown } = props;
+  const { frame } = props;
   const { name, partitions } = topic;
   const copies = frame.partition(partitions[0])?.assigned.length ?? 1;
   const isMoving = frame.reassignments.some(({ finishedMs }) => finishedMs === null);
@@ -94,25 +94,33 @@ function Topic({ topic, ...props }: BoardProps & { topic: TopicFrame }) {
         <Partition key={partition} name={partition} {...props} />
       ))}
       <Omitted count={topic.omitted} />
-      <Unnoticed topic={topic} shown={shown} frame={frame} />
+      <Unnoticed topic={topic} {...props} />
     </section>
   );
 }
 
-/** A group that has not yet joined, or is about to rebalance, is not worth a note. */
-const NOTICE_WITHIN_MS = 6000;
+/** By then, a group that knows of a new partition has given it to a member. */
+const NOTICED_AFTER_MS = 6000;
+const METADATA_MAX_AGE_MS = 300_000;
 
 /** Clients with Kafka's defaults use a new partition only minutes later, which would look like a fault. */
-function Unnoticed({ topic, shown, frame }: Omit<BoardProps, "replay"> & { topic: TopicFrame }) {
-  const last = topic.partitions.at(-1);
-  const unaware = shown.groups
-    .map(({ group }) => group)
-    .filter(({ state, topics }) => state === "Stable" && topics.includes(topic.name))
-    .filter(({ roster }) => !roster.some(({ partitions }) => partitions.includes(last ?? "")));
-  const sinceMs = useRef(frame.atMs);
-  if (unaware.length === 0) sinceMs.current = frame.atMs;
-  if (frame.atMs - sinceMs.current < NOTICE_WITHIN_MS) return null;
-  return (
-    <p class="board-note soft">{word("unnoticed", { group: unaware[0].name, partition: last ?? "" })}</p>
+function Unnoticed({ topic, replay, frame }: BoardProps & { topic: TopicFrame }) {
+  const { name } = topic;
+  const partition = topic.partitions.at(-1) ?? "";
+  const growth = pastActions(replay, frame).findLast(
+    ({ entry }) => entry.do === "add-partitions" && entry.topic === name,
   );
+  const ageMs = frame.atMs - (growth?.atMs ?? -Infinity);
+  if (ageMs > METADATA_MAX_AGE_MS) return null;
+  const groups = frame.groups
+    .filter(({ state, topics }) => ageMs > NOTICED_AFTER_MS && state === "Stable" && topics.includes(name))
+    .filter(({ roster }) => !roster.some(({ partitions }) => partitions.includes(partition)));
+  const producers = frame.producers
+    .filter((one) => !isDown(one) && one.topics.includes(name) && frame.partition(partition)?.endOffset === 0)
+    .filter((one) => !producerEntry(one.name)?.config?.["metadata.max.age.ms"]);
+  const clients = [...producers, ...groups]
+    .map((one) => one.name)
+    .slice(0, 3)
+    .join(", ");
+  return clients && <p class="board-note soft">{word("unnoticed", { clients, partition })}</p>;
 }

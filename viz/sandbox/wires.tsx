@@ -5,6 +5,9 @@ import { useSize } from "../design/use-size.ts";
 import { isDown } from "../stage/condition.ts";
 import type { BoardProps } from "./shown.ts";
 
+/** A line meets a tall card this many pixels under its top. */
+const LOWEST_END = 70;
+
 interface Wire {
   path: string;
   color: string;
@@ -18,7 +21,9 @@ function wiresOf(board: Element, { producers, groups }: BoardProps["shown"]): Wi
     // On a phone the columns lie under each other, and the owners' names do the work.
     if (!one || !other || other.left < one.right) return [];
     const [x1, x2] = [one.right, other.left].map((x) => Math.round(x - origin.left));
-    const [y1, y2] = [one, other].map(({ top, height }) => Math.round(top + height / 2 - origin.top));
+    const [y1, y2] = [one, other].map(({ top, height }) =>
+      Math.round(top + Math.min(height / 2, LOWEST_END) - origin.top),
+    );
     const middle = (x1 + x2) / 2;
     return [{ path: `M${x1} ${y1}C${middle} ${y1} ${middle} ${y2} ${x2} ${y2}`, color }];
   };
