@@ -1,12 +1,13 @@
 // A button that acts on the cluster, and the line that shows which command it stands for.
 
 import type { ComponentChildren } from "preact";
-import type { Frame } from "../../sim/index.ts";
+import type { Frame, Replay } from "../../sim/index.ts";
 import { word } from "../learn/words.ts";
 import { perScenario, run } from "../state/index.ts";
 import type { Deed } from "./deeds.ts";
 import { perform } from "./session.ts";
 import { turnToShell, typedText } from "./terminals.ts";
+import { actionMs } from "./time.ts";
 
 /** A deed is worked out when its turn comes, since an earlier press may have changed the cluster. */
 export type DeedOf = (frame: Frame) => Deed;
@@ -14,7 +15,7 @@ export type DeedOf = (frame: Frame) => Deed;
 /** The button that was last pointed at, focused or filled in. */
 export const pointed = perScenario<{ label: string; deed: Deed } | null>(null);
 
-const deedNow = (deedOf: DeedOf) => deedOf(run.frame.peek() as Frame);
+const deedNow = (deedOf: DeedOf) => deedOf((run.replay.peek() as Replay).frameAt(actionMs()));
 
 export function pointAt(label: string, deedOf: DeedOf): void {
   pointed.value = { label, deed: deedNow(deedOf) };

@@ -41,7 +41,7 @@ export const resetOffsets = ({ name, topics }: GroupFrame, to: ResetTarget): Dee
 
 /** The producer's first record makes it. */
 function readyProducer(frame: Frame, name: string, topic: string, more = {}): LiveAction[] {
-  const node = frame.node(name);
+  const node = frame.producers.find((producer) => producer.name === name);
   if (!node) return [{ do: "add-producer", name, topic, config: noticesSoon, ...more }];
   return node.process === "running" ? [] : [{ do: "start", target: name }];
 }

@@ -20,7 +20,7 @@ export function Producers({ replay, frame, shown }: BoardProps) {
         <div class="card-box" data-goal="send">
           <SendForm frame={frame}>
             {(topic) =>
-              !frame.node(steadyProducerOf(topic)) && (
+              !frame.producers.some(({ name }) => name === steadyProducerOf(topic)) && (
                 <DeedButton
                   label={word("sendSteadily")}
                   class="button quiet"

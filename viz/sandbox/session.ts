@@ -25,7 +25,7 @@ import {
   SHELL_PROMPT,
   terminals,
 } from "./terminals.ts";
-import { justAfter, lastBeyond, noteActivity, untilReplayed, withTimeAhead } from "./time.ts";
+import { actionMs, justAfter, lastBeyond, noteActivity, untilReplayed, withTimeAhead } from "./time.ts";
 
 const PRINT_EVERY_MS = 250;
 
@@ -98,7 +98,7 @@ async function ask(terminal: Terminal, inputs: ConsoleInput[], fromMs: number): 
 
 /** An action in the past replaces what came after it, as typing does after an undo. */
 async function enter(terminal: Terminal, inputs: ConsoleInput[]): Promise<Outcome | null> {
-  const reply = await ask(terminal, inputs, Math.ceil(playheadMs.peek()));
+  const reply = await ask(terminal, inputs, actionMs());
   if (!reply) return null;
   notice.value = null;
   if (reply.acted === 0) lastBeyond(reply.atMs);
@@ -141,8 +141,7 @@ function show(
   });
 }
 
-const stateOf = (index: number) =>
-  lastOf(pastOf(terminals.peek()[index] ?? [], Math.ceil(playheadMs.peek())));
+const stateOf = (index: number) => lastOf(pastOf(terminals.peek()[index] ?? [], actionMs()));
 
 export function type(input: { line: string } | { key: "ctrl-c" | "ctrl-d" }): Promise<void> {
   const index = currentTerminal.peek();

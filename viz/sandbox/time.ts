@@ -18,6 +18,9 @@ const IDLE_MINUTES = 5;
 const TICK_MS = 0.001;
 const REDRAW_MS = 100;
 
+/** Actions happen on whole milliseconds, and never before what is on screen. */
+export const actionMs = (): number => Math.ceil(playheadMs.peek());
+
 export const justAfter = (atMs: number): number => atMs + TICK_MS;
 
 /** Nothing in the sandbox's own picture moves smoothly, so it need not be drawn on every frame. */
