@@ -42,7 +42,8 @@ describeInBrowser("the sandbox", () => {
     );
     await page.getByLabel("Partitions").fill("2");
     await textOf(page, ".stands-for").toMatch(/kafka-topics\.sh .*--create .*--partitions 2/);
-    await button(page, "Make the topic").click();
+    await page.keyboard.press("Enter");
+    await textOf(page, ":focus").toBe("Send");
     await page.getByLabel("Key", { exact: true }).fill("21");
     await page.getByLabel("Value").fill("<b>tea</b>");
     await page.getByLabel("Value").press("Enter");

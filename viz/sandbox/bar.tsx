@@ -14,6 +14,7 @@ import { picture, startOver } from "./opening.ts";
 import { shownMs } from "./time.ts";
 
 const MOST_ACTIONS = 200;
+const LONGEST_DETAIL = 60;
 
 export function Bar() {
   const pictures = [
@@ -104,6 +105,16 @@ function Clock() {
   );
 }
 
+/** What tells an action from others of its kind. */
+function detailOf(place: number | null): string | undefined {
+  const entry = run.scenario.value?.timeline?.[place ?? -1];
+  if (entry?.do === "produce" && entry.records) {
+    const [{ key, value }] = entry.records;
+    return [key, value].filter(Boolean).join(" ").slice(0, LONGEST_DETAIL);
+  }
+  return entry && "topic" in entry ? entry.topic : undefined;
+}
+
 /** Everything that was done, each with a way back to just before it. */
 function Actions() {
   return (
@@ -111,8 +122,9 @@ function Actions() {
       {(close) => (
         <>
           <h3>{word(actionsOf().length > 0 ? "rewindTo" : "nothingDone")}</h3>
-          {actionsOf().map(({ label, startMs }, place) => (
+          {actionsOf().map(({ label, startMs, entry }, place) => (
             <MenuItem
+              hint={detailOf(entry)}
               key={place}
               onClick={() => {
                 pauseAt(startMs - 1);

@@ -16,6 +16,8 @@ export function Partition({ name, replay, frame, shown }: BoardProps & { name: s
   const { width } = useSize(log);
   /** While earlier records are being looked at, the offset after the last of them. */
   const [until, setUntil] = useState(Infinity);
+  /** A press holds the tiles still, or a busy log would slide its record away before the click. */
+  const [heldAt, hold] = useState(Infinity);
   const partition = frame.partition(name);
   if (!partition) return null;
   const em = log.current ? Number.parseFloat(getComputedStyle(log.current).fontSize) : 14;
@@ -23,7 +25,7 @@ export function Partition({ name, replay, frame, shown }: BoardProps & { name: s
   const slots = Math.max(2, Math.floor(width / (TILE_EMS * em)));
   const broker = partition.leader ?? partition.assigned[0];
   const start = partition.replicas.find((one) => one.broker === broker)?.startOffset ?? 0;
-  const end = Math.min(until, partition.endOffset);
+  const end = Math.min(until, heldAt, partition.endOffset);
   const first = Math.max(start, end - (slots - 1));
   const readers = shown.groups.filter(({ group }) => group.topics.includes(partition.topic));
   const owners = readers.flatMap(({ consumers }) =>
@@ -47,7 +49,14 @@ export function Partition({ name, replay, frame, shown }: BoardProps & { name: s
           <IconButton icon="back" label={word("earlierRecords", { name })} onClick={() => turn(first)} />
         )}
       </span>
-      <div ref={log} class="partition-log" style={{ "--slots": slots }}>
+      <div
+        ref={log}
+        onPointerDown={() => hold(end)}
+        onPointerUp={() => hold(Infinity)}
+        onPointerLeave={() => hold(Infinity)}
+        class="partition-log"
+        style={{ "--slots": slots }}
+      >
         <Tiles
           frame={frame}
           partition={partition}

@@ -1,6 +1,8 @@
+import { useEffect, useRef } from "preact/hooks";
 import type { ProducerFrame } from "../../sim/index.ts";
 import { formatCount } from "../design/format.ts";
 import { Icon } from "../design/icon.tsx";
+import { reveal } from "../design/keyboard-focus.ts";
 import { word } from "../learn/words.ts";
 import { conditionOf, isDown } from "../stage/condition.ts";
 import { DeedButton } from "./deed-button.tsx";
@@ -11,13 +13,22 @@ import { type PastAction, pastActions, producerEntry } from "./past.ts";
 import type { BoardProps } from "./shown.ts";
 
 export function Producers({ replay, frame, shown }: BoardProps) {
+  const sendCard = useRef<HTMLDivElement>(null);
+  const hasTopic = frame.topics.length > 0;
+  const hadTopic = useRef(hasTopic);
+  // The first topic's form goes away, and hands the focus to the next step.
+  useEffect(() => {
+    if (!hadTopic.current && document.activeElement?.closest(".board"))
+      reveal(sendCard.current?.querySelector<HTMLElement>("[type=submit]") ?? null);
+    hadTopic.current = hasTopic;
+  }, [hasTopic]);
   const omitted = frame.producers.filter((one) => !isDown(one) && !shown.producers.includes(one)).length;
   return (
     <Column name="producers" omitted={omitted}>
-      {frame.topics.length === 0 ? (
+      {!hasTopic ? (
         <p class="placeholder soft">{word("producersWait")}</p>
       ) : (
-        <div class="card-box" data-goal="send">
+        <div ref={sendCard} class="card-box" data-goal="send">
           <SendForm frame={frame}>
             {(topic) =>
               !frame.producers.some(({ name }) => name === steadyProducerOf(topic)) && (
