@@ -2,6 +2,7 @@ import { Simulation } from "../cluster/simulation.ts";
 import { SpinError } from "../kernel/clock.ts";
 import { WORDS } from "../lesson/words.ts";
 import type { Status } from "../report/report.ts";
+import type { Plan } from "../scenario/plan/plan.ts";
 import { planScenario } from "../scenario/plan/planner.ts";
 import { applySettings } from "../scenario/read/overrides.ts";
 import { ScenarioError } from "../scenario/schema/problems.ts";
@@ -19,8 +20,9 @@ export interface Played {
 
 /** Runs a variant with an answer that its controls allow. */
 export function playAnswer(variant: Variant, answer: Answer): Played {
+  let plan: Plan | undefined;
   try {
-    const plan = planScenario(applySettings(variant.scenario, settingsOf(variant.controls, answer)));
+    plan = planScenario(applySettings(variant.scenario, settingsOf(variant.controls, answer)));
     const marking = markRun(variant, new Simulation(plan).finish().report);
     const goals = [
       ...marking.goals.map((verdict, index) => ({ say: variant.goals[index].say, ...verdict })),
@@ -33,8 +35,10 @@ export function playAnswer(variant: Variant, answer: Answer): Played {
         : [...new Set(goals.flatMap(({ unknown }) => unknown))];
     return { status: marking.status, goals, reasons };
   } catch (error) {
-    if (error instanceof SpinError) return { status: "unknown", goals: [], reasons: [error.message] };
-    if (!(error instanceof ScenarioError)) throw error;
+    if (!(error instanceof ScenarioError || error instanceof SpinError)) throw error;
+    // A run that Highwater cannot finish, as for lack of memory, says nothing about the answer.
+    if (plan || !(error instanceof ScenarioError))
+      return { status: "unknown", goals: [], reasons: [error.message] };
     return { status: "fail", goals: [], reasons: [`${WORDS.refused} ${error.problems[0].message}`] };
   }
 }

@@ -1,8 +1,9 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
 import { bundledExercises } from "../../exercises/index.ts";
 import { playAnswer } from "../../sim/exercise/play.ts";
 import {
   endFacts,
+  limitMemory,
   markRun,
   readExercise,
   settingsOf,
@@ -155,6 +156,13 @@ describe("a way round the goals", () => {
       /^unknown: No record of shop.api was acknowledged/,
     );
   });
+});
+
+it("cannot tell, and does not fail the student, where the run does not fit in memory", () => {
+  const [variant] = readExercise(manualsExercise, "a.json").variants;
+  limitMemory({ bytes: 1 });
+  onTestFinished(() => limitMemory({ bytes: 1_750_000_000 }));
+  expect(playAnswer(variant, variant.solution).status).toBe("unknown");
 });
 
 it("does not round a near miss to the goal's own figure", () => {
