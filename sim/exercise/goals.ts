@@ -49,7 +49,8 @@ export function expectingGoals(scenario: Scenario, goals: readonly Goal[]): Scen
     if (clustersOf(scenario).some((cluster) => cluster[section]?.length))
       add([section, "*"], UNDONE_WORK[section]);
   }
-  return { ...scenario, expect };
+  // A mark should not rest on an estimate, unless the teacher asks for that.
+  return { exact: true, ...scenario, expect };
 }
 
 export const clustersOf = (scenario: Scenario) => [scenario, ...(scenario.clusters ?? [])];

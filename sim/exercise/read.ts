@@ -147,7 +147,7 @@ function checkGoals({ scenario, goals }: Variant, problems: Problems): void {
 
 /** The workload and the faults. Topics' settings reach those that the timeline creates, so these are left out. */
 function lockedPartsOf(scenario: Scenario) {
-  const { duration, seed, chaos, timeline = [], expect, unknown } = scenario;
+  const { duration, seed, chaos, timeline = [], expect, unknown, exact } = scenario;
   const clusters = clustersOf(scenario);
   return {
     duration,
@@ -158,7 +158,7 @@ function lockedPartsOf(scenario: Scenario) {
       /zookeeper|controllers?/g,
       "",
     ),
-    goals: [expect, unknown],
+    goals: [expect, unknown, exact],
     "producers' workload": clusters.flatMap(({ producers = [] }) =>
       producers.map((one) => [
         one.name,
