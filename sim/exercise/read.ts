@@ -172,7 +172,14 @@ function lockedPartsOf(scenario: Scenario) {
       ]),
     ),
     "groups' workload": clusters.flatMap(({ groups = [] }) =>
-      groups.map((one) => [one.name, one.topics, one.processingTime, one.start, one.caughtUp]),
+      groups.map((one) => [
+        one.name,
+        one.topics,
+        one.processingTime,
+        one.start,
+        one.caughtUp,
+        one.poison?.key,
+      ]),
     ),
   };
 }
