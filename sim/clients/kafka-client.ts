@@ -81,6 +81,7 @@ export class KafkaClient {
       headers: new RequestHeaders(config["client.id"] || defaultClientId, context.rules),
       requestTimeoutUs: config["request.timeout.ms"] * MS,
       reconnectBackoff: new Backoff(config["reconnect.backoff.ms"], config["reconnect.backoff.max.ms"]),
+      backoffLapseUs: context.rules.reconnectBackoffLapses ? config["reconnect.backoff.max.ms"] * MS : NEVER,
       setupTimeout: new Backoff(
         config["socket.connection.setup.timeout.ms"],
         config["socket.connection.setup.timeout.max.ms"],

@@ -22,6 +22,8 @@ export interface ChannelOptions {
   port?: number;
   requestTimeoutUs: number;
   reconnectBackoff: Backoff;
+  /** The backoff starts over once no attempt has been made for this long after its end. By default it never does. */
+  backoffLapseUs?: number;
   setupTimeout: Backoff;
   buffers: SocketBuffers;
   /** `connections.max.idle.ms`. */
@@ -269,6 +271,7 @@ export class Channel implements SocketHandler<ResponseFrame> {
     const { process, options } = this;
     this.state = "connecting";
     this.lastAttemptUs = process.now;
+    if (process.now - this.reconnectAtUs > (options.backoffLapseUs ?? NEVER)) this.failures = 0;
     const { port = BROKER_PORT } = options;
     this.socket = process.connect({ host: this.address, port }, this, options.buffers);
     const setupUs = options.setupTimeout.delayUs(this.failedSetups, options.random);

@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { MS } from "../../sim/kernel/time.ts";
 import { RequestHeaders } from "../../sim/protocol/messages/header.ts";
 import { rulesOf } from "../../sim/protocol/versions/index.ts";
+import { Backoff } from "../../sim/rpc/backoff.ts";
 import { Channel } from "../../sim/rpc/channel.ts";
 import { controllerChannelOptions } from "../../sim/rpc/controller-options.ts";
 import { SocketServer } from "../../sim/rpc/socket-server.ts";
@@ -62,6 +63,28 @@ test("a client before 3.8 times out a request that was in flight when the thrott
   pass(1000);
   expect(answers).toEqual(["answer", null]);
 });
+
+test.each([
+  [undefined, 1000],
+  [1000 * MS, 120],
+])(
+  "with a lapse of %s, a refusal after a long rest is followed by a wait of about %i ms",
+  (backoffLapseUs, ms) => {
+    const { broker, processes, world, pass } = rig();
+    const channel = new Channel(processes[0], "broker-1", {
+      ...controllerChannelOptions(processes[0], broker.config, ""),
+      reconnectBackoff: new Backoff(100, 1000),
+      backoffLapseUs,
+    });
+    for (const restMs of [1100, 1100, 1100, 1100, 5000, 1]) {
+      channel.connect();
+      pass(restMs);
+    }
+    const waitMs = (channel.reconnectAtUs - world.clock.now) / MS;
+    expect(waitMs / ms).toBeGreaterThan(0.6);
+    expect(waitMs / ms).toBeLessThan(1.01);
+  },
+);
 
 test("a server closes the connection on an API of another role", () => {
   const { send, pass, answers } = throttled();

@@ -21,6 +21,8 @@ const FIRST_RETRY_MS = 100;
 const MAX_HANDOVER_US = 300 * SECOND;
 /** From taking up its replicas until it asks to be unfenced. */
 const LAST_STEPS_US = 500 * MS;
+/** From being unfenced until it answers its first client. It takes up its leaderships meanwhile. */
+const OPENING_US = 60 * MS;
 /** A stopping broker waits for each of its threads in turn. */
 const THREADS_STOP_US = 500 * MS;
 
@@ -104,6 +106,7 @@ export class KRaftBroker implements Program {
     this.wantFence = false;
     this.heartbeatNow();
     yield* this.heartbeatWhere(({ isFenced }) => !isFenced);
+    yield* handoverWork(this.context.process, OPENING_US);
     this.serve();
   }
 

@@ -99,10 +99,13 @@ export class SeparateRetries extends DeliveryTracker {
   }
 
   private startRound(): void {
-    this.client.requestUpdate();
+    const { client, config } = this;
+    client.requestUpdate();
+    if (this.round.isSet) return;
+    const retriesMs =
+      config.unknownTopicMs * client.random.between(1 - config.retryJitter, 1 + config.retryJitter);
     // A round is at least one attempt, which may have to connect first.
-    const roundMs = Math.max(this.config.unknownTopicMs, this.config["socket.connection.setup.timeout.ms"]);
-    if (!this.round.isSet) this.round.after(roundMs * MS);
+    this.round.after(Math.ceil(Math.max(retriesMs, config["socket.connection.setup.timeout.ms"])) * MS);
   }
 
   /** On expired metadata, the sends that have yet to start wait like those that failed. */

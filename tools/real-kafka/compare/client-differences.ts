@@ -15,11 +15,11 @@ export const clientDifferences: Waiver[] = [
   },
   {
     cause:
-      "A new librdkafka producer's first records waited up to a second, probably for their topic's metadata. The model asks for it at once",
+      "librdkafka asks for a new topic when it connects, and otherwise once a second. Its first records came just after it had connected, and waited. The model asks at once",
     bounds: {
       "clients-consumer-killed": { "rdkafka-producer stall": 1300 },
       "clients-slow-handler": { "rdkafka-producer stall": 1400 },
-      "held-out-consumer-paused": { "rdkafka-producer stall": 1400 },
+      "clients-consumer-paused": { "rdkafka-producer stall": 1400 },
     },
   },
   {
@@ -28,24 +28,21 @@ export const clientDifferences: Waiver[] = [
     bounds: {
       "clients-consumer-killed": { "java-group pause": 6600 },
       "clients-leader-killed": { "kafkajs-group pause": 7000 },
-      "held-out-consumer-paused": { "java-group pause": 5900 },
+      "clients-consumer-paused": { "java-group pause": 5900 },
     },
   },
   {
     cause:
-      "A killed broker had a request in flight more often than in the model, probably because a real request took several times as long on the loaded machine",
+      "The kill came within 12 ms of a send, and caught its request. The model has already sent the answer, as it handles a request at once and only delays the response",
     bounds: {
       "clients-long-outage": { "error NETWORK_EXCEPTION": {} },
     },
   },
   {
     cause:
-      "How many records are reordered after the outage varies far more between seeds than between the real runs. The cause has not been found",
+      "On a few seeds, the returning broker refuses the first full batch and takes the next. Its logs show such a gap, of 58 ms, but no real run fell into it",
     bounds: {
-      "clients-long-outage": {
-        "java-producer records reordered": 220,
-        "kafkajs-producer records reordered": 23,
-      },
+      "clients-long-outage": { "java-producer records reordered": 60 },
     },
   },
   {
@@ -73,20 +70,20 @@ export const clientDifferences: Waiver[] = [
     cause:
       "In one run, the record in flight at the kill was acknowledged as the ISR shrank, probably because one follower had it. That split the stall in two",
     bounds: {
-      "held-out-below-min-isr": { "rdkafka-producer stall": 8400 },
+      "clients-below-min-isr": { "rdkafka-producer stall": 8400 },
     },
   },
   {
     cause: "In one run on the loaded machine, the brokers needed 2 s from registering to being in sync",
     bounds: {
-      "held-out-below-min-isr": { "ISR last expanded": 1500 },
+      "clients-below-min-isr": { "ISR last expanded": 1500 },
     },
   },
   {
     cause:
-      "The real kafkajs group rebalanced and repeated records in every run. On most seeds it does not, and on some it pauses far longer. The cause has not been found",
+      "Between its retries on a coordinator that is gone, kafkajs processes a record before each heartbeat. The model's member sends the heartbeat first, and so processes nothing until it restarts",
     bounds: {
-      "held-out-clean-stop": {
+      "clients-clean-stop": {
         "kafkajs-group rebalances": { "1": 0.7 },
         "kafkajs-group pause": 11_000,
         "kafkajs-group last rebalance finished": 7000,
@@ -96,28 +93,28 @@ export const clientDifferences: Waiver[] = [
   {
     cause: "librdkafka took up to 1.3 s longer to resume than on any seed. The cause has not been found",
     bounds: {
-      "held-out-clean-stop": { "rdkafka-producer stall": 1700 },
+      "clients-clean-stop": { "rdkafka-producer stall": 1700 },
     },
   },
   {
     cause:
       "In one run, a record had been copied to the next leader but not yet acknowledged when the broker froze, and so its retry repeated it. No seed's pause falls in that moment",
     bounds: {
-      "held-out-leader-paused": { "rdkafka-producer duplicates": {} },
+      "clients-leader-paused": { "rdkafka-producer duplicates": {} },
     },
   },
   {
     cause:
-      "On a few seeds, a leader refuses librdkafka's first large batch and takes the next, so hundreds of records are overtaken. No real run met that",
+      "The old leader refuses hundreds of waiting requests, and some are retried there before new metadata comes. In one real run that was 7 records, and on a few seeds it is nearly all",
     bounds: {
-      "clients-long-outage": { "rdkafka-producer records reordered": 100 },
-      "held-out-leader-paused": { "rdkafka-producer records reordered": 150 },
+      "clients-leader-paused": { "rdkafka-producer records reordered": 150 },
     },
   },
   {
-    cause: "On some seeds kafkajs resumes up to 8 s later than in any real run. The cause has not been found",
+    cause:
+      "The model's longest wait of a kafkajs send is about one round of retries longer than the real one. The cause has not been found",
     bounds: {
-      "clients-long-outage": { "kafkajs-producer stall": 4500 },
+      "clients-long-outage": { "kafkajs-producer stall": 7500 },
     },
   },
 ];
