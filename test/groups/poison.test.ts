@@ -61,3 +61,11 @@ test("finds each of them in a steady stream", () => {
   const { groups } = play({ key: "key-7", onError: "skip" }, {}, { producers, timeline: [] });
   expect(groups.g).toMatchObject({ processed: 9800, skipped: 200 });
 });
+
+test("no stretch is skipped ahead, in which one might lie", () => {
+  const producers = [{ name: "shop", topic: "orders", rate: 100, keys: 50 }];
+  const skips = (poison) =>
+    play(poison, {}, { duration: "10m", producers, timeline: [] }).skippedAhead.length;
+  expect(skips(undefined)).toBeGreaterThan(0);
+  expect(skips({ key: "key-7", onError: "skip" })).toBe(0);
+});

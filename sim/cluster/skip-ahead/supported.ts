@@ -78,7 +78,7 @@ function isSupportedProducer({ client, transaction, keys, partitioner, config }:
   );
 }
 
-function isSupportedGroup({ client, mirror, output, commit, rackAware, config }: GroupPlan): boolean {
+function isSupportedGroup({ client, mirror, output, poison, commit, rackAware, config }: GroupPlan): boolean {
   const { rules } = client;
   // A commit after each poll or record is a part of the flow of records, and cannot stay exact without it.
   const commitsByTimer =
@@ -88,6 +88,7 @@ function isSupportedGroup({ client, mirror, output, commit, rackAware, config }:
   return (
     mirror === null &&
     output === null &&
+    !poison &&
     rules.heartbeatThread &&
     rules.timeoutClosesConnection &&
     !rules.zooKeeperConsumer &&
