@@ -46,21 +46,26 @@ export default function Sandbox() {
     <div class="sandbox">
       <Bar />
       <SkipLink to=".console textarea">{word("skipToConsole")}</SkipLink>
-      {picture.value === "topics" ? <TopicsPicture /> : <BrokersPicture />}
+      <Picture />
       <Console />
     </div>
   );
 }
 
-function TopicsPicture() {
-  const [replay, frame, problem] = [run.replay.value, shownFrame.value, run.problem.value];
-  const chosen = selection.value;
+function Picture() {
+  const problem = run.problem.value;
   if (problem)
     return (
       <p class="waiting bad" role="alert">
         {problem}
       </p>
     );
+  return picture.value === "topics" ? <TopicsPicture /> : <BrokersPicture />;
+}
+
+function TopicsPicture() {
+  const [replay, frame] = [run.replay.value, shownFrame.value];
+  const chosen = selection.value;
   if (!replay || !frame) return <p class="waiting soft">{word("starting")}</p>;
   const advice = adviceFor(replay, frame);
   return (
