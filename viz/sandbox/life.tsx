@@ -17,7 +17,9 @@ export function Life({ record }: { record: RecordId | RecordPlace }) {
   useEffect(() => reveal(panel.current), []);
   const close = () => {
     select(null);
-    if (opener.current instanceof HTMLElement) reveal(opener.current);
+    // In a busy log, its tile may have moved out of the row by now.
+    const tile = opener.current?.isConnected ? opener.current : document.querySelector(".board .record");
+    if (tile instanceof HTMLElement) reveal(tile);
   };
   // Each action runs the scenario again, and the last answer stays on screen meanwhile.
   const known = useRef<RecordLife | null>(undefined);

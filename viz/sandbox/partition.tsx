@@ -102,13 +102,7 @@ export function Partition({ name, replay, frame, shown }: BoardProps & { name: s
       </div>
       <div class="owners">
         {owners.map(({ member, color }) => (
-          <span
-            key={member.name}
-            class="owner clip"
-            style={{ "--color": color }}
-            data-owner={member.name}
-            title={member.name}
-          >
+          <span key={member.name} class="owner clip" style={{ "--color": color }} title={member.name}>
             <span class="offscreen">{word("readBy")} </span>
             {member.name}
           </span>

@@ -36,7 +36,7 @@ function wiresOf(board: Element, { producers, groups }: BoardProps["shown"]): Wi
     .flatMap(({ consumers }) => consumers)
     .flatMap(({ member: { name, partitions }, color }) =>
       partitions.flatMap(({ partition }) =>
-        wire(`${named("partition", partition)} ${named("owner", name)}`, named("consumer", name), color),
+        wire(`${named("partition", partition)} .owners`, named("consumer", name), color),
       ),
     );
   return [...writes, ...reads];
