@@ -25,6 +25,7 @@ export interface ClientListener {
   connectionChanged(broker: number): void;
   /** Whether the client needs this missing topic yet. By default it does. */
   needsTopic?(topic: string): boolean;
+  sleepsThrough?: ChannelListener["sleepsThrough"];
 }
 
 /** What producers, consumers and admin tools share: connections to brokers, and metadata that goes stale. */
@@ -46,6 +47,7 @@ export class KafkaClient {
       this.stale = true;
       this.connectionChanged(channel);
     },
+    sleepsThrough: (deadlineUs) => !this.stale && (this.listener.sleepsThrough?.(deadlineUs) ?? false),
   };
   private knownBrokers: readonly number[];
   private readonly refresher: Timer;

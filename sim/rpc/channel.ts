@@ -2,7 +2,7 @@ import type { Timer } from "../kernel/clock.ts";
 import { Queue } from "../kernel/queue.ts";
 import type { Random } from "../kernel/random.ts";
 import { type Task, wait } from "../kernel/task.ts";
-import { NEVER } from "../kernel/time.ts";
+import { MS, NEVER } from "../kernel/time.ts";
 import type { RequestFrame, RequestHeaders, ResponseFrame } from "../protocol/messages/header.ts";
 import {
   type Request,
@@ -42,6 +42,8 @@ export interface ChannelListener {
   ready(channel: Channel): void;
   /** This is called before the outstanding requests fail, and also when an attempt to connect has failed. */
   disconnected(channel: Channel): void;
+  /** Whether the client's thread has slept since before this deadline, and so has yet to see it pass. */
+  sleepsThrough?(deadlineUs: number): boolean;
 }
 
 /** Socket buffers from Kafka's settings, where -1 leaves the size to the operating system. */
@@ -54,6 +56,8 @@ export function buffersOf(sendBytes: number, receiveBytes: number): SocketBuffer
 
 /** A failed attempt to connect keeps a client busy for this long, even with no latency and no backoff. */
 const ATTEMPT_US = 200;
+/** A sleeping client is asked again ever less often, up to this interval. */
+const ASLEEP_CHECK_US = 50 * MS;
 
 /** A request that awaits its response. It doubles as the frame that is sent, which saves an allocation. */
 interface Call extends RequestFrame {
@@ -295,6 +299,7 @@ export class Channel implements SocketHandler<ResponseFrame> {
     if (earliestUs > this.process.now) this.timeout?.at(earliestUs);
     // After a pause the response may be waiting in the socket, and Kafka reads before it checks the time.
     else if (this.socket?.hasUnread) this.timeout?.after(1);
+    else if (this.listener?.sleepsThrough?.(earliestUs)) this.timeout?.after(MS + Math.min((this.process.now - earliestUs) / 2, ASLEEP_CHECK_US));
     else if (outlivesTimeouts && poll && this.state === "ready") this.abandonOldest();
     else if (this.options.keepsConnecting && this.state === "connecting") this.expireUnsent();
     else this.fail("REQUEST_TIMED_OUT");

@@ -66,3 +66,27 @@ test("a producer whose connections are all full still learns of a new leader", (
   });
   expect(1000 + report.producers.p.longestStallMs).toBeLessThan(events("leader-elected")[0].atMs + 2000);
 });
+
+test.each([
+  ["2.0", true],
+  ["2.1", false],
+])("on %s, a request to a cut-off broker holds up the election: %s", (kafka, waits) => {
+  const timeline = [at("1s", "cut", "broker-0"), at("2s", "stop", "broker-1", { for: "1s" })];
+  const { events } = play(timeline, { kafka });
+  const { atMs } = events("leader-elected").find(({ partition }) => partition === "orders-0");
+  expect(atMs - events("session-expired")[0].atMs > 20_000).toBe(waits);
+});
+
+test.each([
+  [2, "REQUEST_TIMED_OUT"],
+  [2000, "NETWORK_EXCEPTION"],
+])("a Java 2.8 producer of %i records a second first meets %s from a stalled leader", (rate, error) => {
+  const config = { acks: "all", "request.timeout.ms": 3000 };
+  const { report } = play([at("1001ms", "pause", "broker-1")], {
+    kafka: "2.8",
+    duration: "4600ms",
+    producers: [{ name: "p", topic: "orders", rate, config }],
+    machine: { profile: "two-cores" },
+  });
+  expect(Object.keys(report.producers.p.errors)).toEqual([error]);
+});

@@ -322,3 +322,28 @@ it("keeps a pipeline whose sends block to max.poll.records, so that it polls in 
   expect(report.groups.g).toMatchObject({ rebalances: 1, reprocessed: 0, lag: 0 });
   expect(report.groups.g.processed).toBeGreaterThan(4000);
 });
+
+it("expires librdkafka's overdue records when their request times out, and does not send them for ever", () => {
+  const { report } = run({
+    ...oneTopic,
+    duration: "30s",
+    network: { latency: "200ms" },
+    producers: [
+      { name: "p", topic: "t", client: "librdkafka", rate: 5, stop: "8s", config: { "delivery.timeout.ms": 2500 } },
+    ],
+    timeline: [{ at: "5s", do: "slow", target: "broker-1", network: { latency: "900ms" } }],
+  });
+  expect(report.records.failed).toBeGreaterThan(0);
+  expect(report.records.pending).toBe(0);
+});
+
+it("ends a kafkajs send to a partition that its topic no longer has", () => {
+  const { report } = run({
+    ...oneTopic,
+    duration: "60s",
+    topics: [{ name: "t", partitions: 3 }],
+    producers: [{ name: "p", topic: "t", client: "kafkajs", rate: 20, keys: 9, stop: "10s" }],
+    timeline: [{ at: "5s", do: "delete-topic", topic: "t" }],
+  });
+  expect(report.records.pending).toBe(0);
+});

@@ -10,7 +10,7 @@ import { becomeLeadersAndFollowers, statesWithNewEpoch } from "../role-changes.t
 import type { ZooKeeperLink } from "./link.ts";
 
 /** A broker's first roles start its checkpoint and fetcher threads, on code that the JVM has yet to load. */
-const FIRST_ROLES_US = 300 * MS;
+const FIRST_ROLES_US = 200 * MS;
 
 /** Handles the controller's LeaderAndIsr, UpdateMetadata and StopReplica requests. */
 export function serveControlRequests(broker: Broker, { epochs, offline }: ZooKeeperLink): void {

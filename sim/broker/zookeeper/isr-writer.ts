@@ -27,7 +27,8 @@ export class IsrWriter {
     private readonly zooKeeper: ZooKeeperClient,
     private readonly controllerEpoch: () => number,
   ) {
-    this.lastNotifiedUs = context.process.now;
+    const { process } = context;
+    this.lastNotifiedUs = process.now - process.random("isr notifications").below(CHECK_INTERVAL_US);
     this.notificationTimer = context.process.timer(() => spawn(this.notifyController()));
   }
 

@@ -44,7 +44,9 @@ export class CoordinatorLink {
   ) {
     this.retryUs = retryDelayUs(member.setup.config);
     const { process } = member.context;
-    const setupUs = process.machine.consumerSetupUs * drawPace(process.random("set-up"));
+    // The members of a group run the same code, and in recordings they were ready within 50 ms of each other.
+    const pace = drawPace(process.host.world.random("set-up", member.setup.group, process.incarnation));
+    const setupUs = process.machine.consumerSetupUs * pace;
     this.finder = process.after(setupUs, () => this.find());
   }
 

@@ -12,6 +12,8 @@ import { Keys, type RecordSource } from "./workload.ts";
 
 /** Keys that take longer than this to repeat are listed in pieces of this length. */
 const MAX_KEYS_LISTED = 65_536;
+/** The first piece is short and each next one as long as all before it, so that copying a few records lists few keys. */
+const FIRST_KEYS_LISTED = 256;
 const ONE_PARTITION = new RepeatingTable([0], 1);
 
 interface CopiedStream {
@@ -80,7 +82,7 @@ export class CopySender {
     const partitioner = copied.partitioner as BulkPartitioner;
 
     let count = batch.count;
-    while (count > 1 && keyedRunOf(stream, batch.first + count - 1) !== copied.run)
+    while (count > 1 && (keyedRunOf(stream, batch.first + count - 1)?.first ?? null) !== copied.run)
       count = Math.floor(count / 2);
     while (count > 1 && partitioner.batchesFor(count) > accumulator.freeBatches)
       count = Math.floor(count / 2);
@@ -114,14 +116,14 @@ export class CopySender {
   }
 
   private copiedStreamFor(stream: RecordStream, record: number, topic: string): CopiedStream {
-    const run = keyedRunOf(stream, record);
+    const keyed = keyedRunOf(stream, record);
+    const run = keyed?.first ?? null;
     const known = this.streams.get(stream);
     const first = run ?? 0;
     // Records that are sent again need timestamps of their own.
     if (known?.run === run && record - first >= (known.sendTimes?.end ?? 0)) return known;
     const sendTimes = this.keepsTimestamps ? null : new SendTimes();
-    const keyCount = run === null ? 0 : Math.min(stream.keyRun(record).period, MAX_KEYS_LISTED);
-    const keys = Array.from({ length: keyCount }, (_, index) => ({
+    const keys = Array.from({ length: keyed?.keys ?? 0 }, (_, index) => ({
       name: stream.key(first + index) ?? "",
       weight: 1,
     }));
@@ -141,9 +143,14 @@ export class CopySender {
   }
 }
 
-/** Returns the first record of the range that one list of keys covers, or null for a record without a key. */
-function keyedRunOf(stream: RecordStream, record: number): number | null {
+/** The range around a record that one list of keys covers, and the list's length. Null for a record without a key. */
+function keyedRunOf(stream: RecordStream, record: number): { first: number; keys: number } | null {
   if (stream.key(record) === null) return null;
   const { first, period } = stream.keyRun(record);
-  return period > MAX_KEYS_LISTED ? record - ((record - first) % MAX_KEYS_LISTED) : first;
+  const index = record - first;
+  if (period <= FIRST_KEYS_LISTED) return { first, keys: period };
+  if (index < FIRST_KEYS_LISTED) return { first, keys: FIRST_KEYS_LISTED };
+  let keys = FIRST_KEYS_LISTED;
+  while (2 * keys <= index && keys < Math.min(period, MAX_KEYS_LISTED)) keys *= 2;
+  return keys >= period ? { first: first + keys, keys: period } : { first: record - (index % keys), keys };
 }

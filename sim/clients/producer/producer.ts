@@ -63,6 +63,8 @@ export class Producer implements Program, TransactionalSender {
   private readonly maxInFlight: number;
   private closing = false;
   private busyUntilUs = 0;
+  /** When a request or a response last woke the sender. */
+  private wokenUs = 0;
   private refusalPace: Random | null = null;
 
   constructor(
@@ -87,6 +89,7 @@ export class Producer implements Program, TransactionalSender {
       },
       connectionChanged: (broker) => this.connectionChanged(broker),
       needsTopic: (topic) => this.application.awaitsMetadata(topic),
+      sleepsThrough: (deadlineUs) => this.sleepsThrough(deadlineUs),
     });
     const { client } = this;
     // A transaction's records are counted by partition, so those are left in order.
@@ -222,6 +225,24 @@ export class Producer implements Program, TransactionalSender {
     this.senderTimer.at(Math.max(now + 1, application.nextReadyUs(wakeUs)));
   }
 
+  /**
+   * Java's sender looks for overdue requests only when its poll returns. With nothing to send, that takes a whole request
+   * timeout, unless `send()` wakes it by starting a batch or by adding to a backlog of full ones.
+   */
+  private sleepsThrough(deadlineUs: number): boolean {
+    const { rules, process } = this.context;
+    if (!rules.sendBlocks || this.transactions || this.closing || this.application.block) return false;
+    this.application.catchUp(process.now);
+    let { wokenUs } = this;
+    for (const { batches, stream } of this.accumulator.queues.values()) {
+      if (batches.length === 0) continue;
+      const sentUs = batches.length > 1 ? stream.timestampUs(stream.count - 1) : 0;
+      wokenUs = Math.max(wokenUs, sentUs, batches.at(batches.length - 1).createdUs);
+    }
+    // Kafka's clock counts milliseconds, and a request is overdue only in the one after its deadline.
+    return wokenUs < deadlineUs + MS && process.now < wokenUs + this.client.channelOptions.requestTimeoutUs;
+  }
+
   private hasRoom(channel: Channel): boolean {
     return channel.outstanding < this.maxInFlight && !channel.isWriting && channel.throttledUntilUs === 0;
   }
@@ -246,6 +267,7 @@ export class Producer implements Program, TransactionalSender {
 
   private send(node: NodeQueue, channel: Channel, batches: ProducerBatch[]): void {
     const { acks, ackTimeoutMs } = this.setup.config;
+    this.wokenUs = this.context.process.now;
     const sent = batches.map((batch) => this.deliveries.toRecordBatch(batch));
     const bytes = SMALL_MESSAGE_BYTES + (this.context.process.clock.isSkippingAhead ? 0 : sizeOf(sent));
     const timeoutUs = ackTimeoutMs === null ? this.client.channelOptions.requestTimeoutUs : ackTimeoutMs * MS;
@@ -302,6 +324,7 @@ export class Producer implements Program, TransactionalSender {
     // Records that were due earlier are appended first, because the memory that these batches free was not free then.
     if (!node.accepting || now - application.caughtUpUs > accumulator.lingerUs + STALLED_CHECK_US)
       application.catchUp(now);
+    this.wokenUs = now;
     if (isAnswered) this.client.requestAnswered();
     let needsNoWakeUp = node.accepting && application.block === null && !this.closing;
     for (let index = 0; index < batches.length; index++) {

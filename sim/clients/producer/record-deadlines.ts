@@ -33,8 +33,11 @@ export class RecordDeadlines extends DeliveryTracker {
     return Math.ceil((now + timeoutUs) / SECOND) * SECOND - now;
   }
 
-  protected override retryOrFail(batch: ProducerBatch, sent: RecordBatch, error: ErrorCode): void {
+  protected override retryOrFail(batch: ProducerBatch, sent: RecordBatch, error: ErrorCode, isAnswered: boolean): void {
     super.retryOrFail(batch, sent, error);
+    // The thread also looks whenever its connection changes state, so an overdue record is not sent on the next one.
+    const { now } = this.context.process;
+    if (!isAnswered && this.deadlineUs(batch) <= now) this.expiry.noLaterThan(now);
     if (!this.idempotence?.hasStopped) return;
     for (const each of this.unresolved()) this.fail(each, error, true);
     for (const { batches } of this.accumulator.queues.values()) batches.drain();

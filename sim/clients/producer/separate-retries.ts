@@ -46,6 +46,15 @@ export class SeparateRetries extends DeliveryTracker {
   override metadataUpdated(): void {
     this.round.cancel();
     for (const { batch, error } of this.waiting.splice(0)) this.retryLater(batch, error);
+    // A topic can be deleted, and come back with fewer partitions.
+    for (const queue of this.accumulator.queues.values()) {
+      const { topic, partition } = queue.stream.tp;
+      if (queue.batches.length === 0 || partition < this.client.partitionsOf(topic).length) continue;
+      for (const batch of takeAll(queue)) {
+        this.accumulator.unordered?.add(batch);
+        this.retryLater(batch, "UNKNOWN_TOPIC_OR_PARTITION");
+      }
+    }
   }
 
   override metadataUnanswered(): void {

@@ -91,6 +91,14 @@ export class ActiveController {
     if (partitions.length > 0) this.image = this.image.with({ partitions });
   }
 
+  /** Waits for the send thread of a broker that has gone, and ends it. */
+  *awaitSendThread(broker: number): Task {
+    const queue = this.queues.get(broker);
+    if (!queue) return;
+    yield* queue.finishAttempt();
+    queue.close();
+  }
+
   /** What was still queued for a broker that has gone is never sent. */
   setBrokers(brokers: ReadonlyMap<number, BrokerImage>): void {
     for (const id of this.image.brokers.keys()) {

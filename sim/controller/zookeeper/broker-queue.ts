@@ -1,5 +1,6 @@
 import type { Timer } from "../../kernel/clock.ts";
 import { Queue } from "../../kernel/queue.ts";
+import { type Task, wait } from "../../kernel/task.ts";
 import { MS } from "../../kernel/time.ts";
 import {
   type LeaderAndIsrRequest,
@@ -24,6 +25,7 @@ export interface QueuedRequest {
 export class BrokerQueue {
   private readonly queue = new Queue<QueuedRequest>();
   private readonly retry: Timer;
+  private onAttemptEnded: (() => void) | null = null;
 
   constructor(
     process: Process,
@@ -37,6 +39,14 @@ export class BrokerQueue {
     if (this.queue.length === 1) this.sendHead();
   }
 
+  /** Returns once no request is on its way. Nothing more is sent. */
+  *finishAttempt(): Task {
+    if (this.queue.length === 0 || this.retry.isSet) return;
+    yield* wait((resume) => {
+      this.onAttemptEnded = resume;
+    });
+  }
+
   close(): void {
     this.retry.cancel();
     this.channel.close();
@@ -45,6 +55,10 @@ export class BrokerQueue {
   private sendHead(): void {
     const { request, partitions, done } = this.queue.at(0);
     const answered = (response: LeaderAndIsrResponse | null) => {
+      if (this.onAttemptEnded) {
+        this.onAttemptEnded();
+        return;
+      }
       if (!response) {
         this.retry.after(RETRY_US);
         return;

@@ -41,6 +41,7 @@ export function* followBrokers(controller: ActiveController): Task {
   if (!rules.brokerEpochs)
     for (const id of returned) probe.event({ type: "bounce-missed", node: catalog.broker(id) });
 
+  if (rules.controllerWaitsForSendThread) for (const id of dead) yield* controller.awaitSendThread(id);
   controller.setBrokers(new Map([...now].filter(([id]) => !bounced.includes(id))));
   yield* onStartup(controller, added);
   yield* onFailure(controller, bounced);

@@ -121,6 +121,10 @@ export const differences: Waiver[] = [
       "kraft-combined-nodes": { "error NETWORK_EXCEPTION": { yes: 0.9 } },
     },
   },
+  {
+    cause: "The producer last refreshed its metadata at about 37 s. The session had expired by then in every real run, and has on few seeds",
+    bounds: { "random-2": { "error NOT_LEADER_OR_FOLLOWER": { yes: 1 } } },
+  },
   ...clientDifferences,
   ...releaseDifferences,
   ...transactionDifferences,
