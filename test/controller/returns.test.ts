@@ -90,3 +90,14 @@ test.each([
   });
   expect(Object.keys(report.producers.p.errors)).toEqual([error]);
 });
+
+test.each([
+  ["1.0", true],
+  ["1.1", false],
+])("on %s, a fetch from a silent leader holds up its followers' later roles: %s", (kafka, waits) => {
+  const producers = [{ name: "p", topic: "orders", rate: 5 }];
+  const { events } = play([at("1s", "power-off", "broker-0", { for: "10s" })], { kafka, producers });
+  const [{ atMs }] = events("leader-elected");
+  expect(atMs).toBeLessThan(11_000);
+  expect(events("isr-expanded").at(-1).atMs > 30_000).toBe(waits);
+});

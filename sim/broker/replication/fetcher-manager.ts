@@ -1,3 +1,4 @@
+import type { Task } from "../../kernel/task.ts";
 import { NO_LEADER } from "../../protocol/cluster-image.ts";
 import { javaHashCode } from "../../protocol/hashes.ts";
 import type { Partition } from "./partition.ts";
@@ -39,6 +40,10 @@ export class FetcherManager {
   unfollow(partition: Partition): void {
     partition.fetcher?.remove(partition);
     partition.fetcher = null;
+  }
+
+  *finishIdleFetchers(): Task {
+    for (const fetcher of [...this.fetchers.values()]) yield* fetcher.finishIfIdle();
   }
 
   close(): void {

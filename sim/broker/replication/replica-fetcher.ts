@@ -1,4 +1,5 @@
 import type { Timer } from "../../kernel/clock.ts";
+import { type Task, wait } from "../../kernel/task.ts";
 import { MS } from "../../kernel/time.ts";
 import type { LogDirectory } from "../../log/directory.ts";
 import type { LogManager } from "../../log/log-manager.ts";
@@ -60,6 +61,7 @@ export class ReplicaFetcher {
   private session: FetchSessionHandler;
   private sessionSize = 0;
   private busy = false;
+  private onFinished: (() => void) | null = null;
   private readonly onFetched = (response: FetchResponse | null) => this.handleResponse(response);
 
   constructor(
@@ -111,10 +113,25 @@ export class ReplicaFetcher {
     this.channel.stopSkippingIdlePolls();
     this.leaveSession(followed);
     // Kafka stops a thread that has no partitions left, but only after it has applied all of the present changes.
-    if (this.followed.size === 0) this.process.after(0, () => this.followed.size === 0 && this.close());
+    if (this.followed.size === 0) this.process.after(0, () => this.closeIfIdle());
+  }
+
+  /** Returns at once, unless it has no partitions left and still waits for its last response. */
+  *finishIfIdle(): Task {
+    if (this.followed.size > 0 || !this.busy) return;
+    yield* wait((resume) => {
+      this.onFinished = resume;
+    });
+  }
+
+  private closeIfIdle(): void {
+    const mustFinish = this.busy && this.broker.context.rules.waitsForIdleFetchers;
+    if (this.followed.size === 0 && !mustFinish) this.close();
   }
 
   close(): void {
+    if (this.onFinished) this.process.after(0, this.onFinished);
+    this.onFinished = null;
     this.channel.close();
     this.nextRequestTimer.cancel();
     this.busy = false;
@@ -287,6 +304,7 @@ export class ReplicaFetcher {
 
   private resume(): void {
     this.busy = false;
+    if (this.onFinished) this.close();
     // The response that was just handled may have made this broker exit.
     if (this.process.alive) this.sendNextRequest();
   }

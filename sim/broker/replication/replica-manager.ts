@@ -31,7 +31,7 @@ export class ReplicaManager implements PartitionHost, FetcherHost {
    * it has gone.
    */
   startsFetchers = true;
-  private readonly fetchers: FetcherManager;
+  readonly fetchers: FetcherManager;
   private readonly topicConfigs = new Map<string, TopicConfig>();
   private readonly roleListeners: RoleListener[] = [];
   /** Replicas on a directory that has failed. */

@@ -39,6 +39,7 @@ export function serveControlRequests(broker: Broker, { epochs, offline }: ZooKee
       broker.updateMetadata(broker.metadata.with({ topics }));
     if (replicas.partitions.size === 0) yield* handoverWork(process, FIRST_ROLES_US * drawPace(pace));
     yield* becomeLeadersAndFollowers(replicas, roles, pace);
+    if (rules.waitsForIdleFetchers) yield* replicas.fetchers.finishIdleFetchers();
   }
 
   server.serve<BrokerControlApi>({
