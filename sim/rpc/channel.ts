@@ -299,7 +299,8 @@ export class Channel implements SocketHandler<ResponseFrame> {
     if (earliestUs > this.process.now) this.timeout?.at(earliestUs);
     // After a pause the response may be waiting in the socket, and Kafka reads before it checks the time.
     else if (this.socket?.hasUnread) this.timeout?.after(1);
-    else if (this.listener?.sleepsThrough?.(earliestUs)) this.timeout?.after(MS + Math.min((this.process.now - earliestUs) / 2, ASLEEP_CHECK_US));
+    else if (this.listener?.sleepsThrough?.(earliestUs))
+      this.timeout?.after(MS + Math.min((this.process.now - earliestUs) / 2, ASLEEP_CHECK_US));
     else if (outlivesTimeouts && poll && this.state === "ready") this.abandonOldest();
     else if (this.options.keepsConnecting && this.state === "connecting") this.expireUnsent();
     else this.fail("REQUEST_TIMED_OUT");

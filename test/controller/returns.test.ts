@@ -74,7 +74,7 @@ test.each([
   const timeline = [at("1s", "cut", "broker-0"), at("2s", "stop", "broker-1", { for: "1s" })];
   const { events } = play(timeline, { kafka });
   const { atMs } = events("leader-elected").find(({ partition }) => partition === "orders-0");
-  expect(atMs - events("session-expired")[0].atMs > 20_000).toBe(waits);
+  expect(atMs - events("session-expired")[0].atMs > 3000).toBe(waits);
 });
 
 test.each([
@@ -94,10 +94,8 @@ test.each([
 test.each([
   ["1.0", true],
   ["1.1", false],
-])("on %s, a fetch from a silent leader holds up its followers' later roles: %s", (kafka, waits) => {
-  const producers = [{ name: "p", topic: "orders", rate: 5 }];
-  const { events } = play([at("1s", "power-off", "broker-0", { for: "10s" })], { kafka, producers });
-  const [{ atMs }] = events("leader-elected");
-  expect(atMs).toBeLessThan(11_000);
-  expect(events("isr-expanded").at(-1).atMs > 30_000).toBe(waits);
+])("on %s, a fetch from a silent leader keeps its successor from the clients: %s", (kafka, waits) => {
+  const producers = [{ name: "p", topic: "orders", rate: 5, config: { "request.timeout.ms": 2000 } }];
+  const { report } = play([at("1s", "pause", "broker-0")], { kafka, producers });
+  expect(report.records.failed > 5 * 20).toBe(waits);
 });

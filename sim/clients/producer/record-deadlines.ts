@@ -33,7 +33,12 @@ export class RecordDeadlines extends DeliveryTracker {
     return Math.ceil((now + timeoutUs) / SECOND) * SECOND - now;
   }
 
-  protected override retryOrFail(batch: ProducerBatch, sent: RecordBatch, error: ErrorCode, isAnswered: boolean): void {
+  protected override retryOrFail(
+    batch: ProducerBatch,
+    sent: RecordBatch,
+    error: ErrorCode,
+    isAnswered: boolean,
+  ): void {
     super.retryOrFail(batch, sent, error);
     // The thread also looks whenever its connection changes state, so an overdue record is not sent on the next one.
     const { now } = this.context.process;

@@ -28,7 +28,7 @@ export const clientDifferences: Waiver[] = [
     bounds: {
       "clients-consumer-killed": { "java-group pause": 6600 },
       "clients-leader-killed": { "kafkajs-group pause": 7000 },
-      "clients-consumer-paused": { "java-group pause": 5900 },
+      "clients-consumer-paused": { "java-group last rebalance finished": 3300 },
     },
   },
   {

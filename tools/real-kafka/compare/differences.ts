@@ -29,13 +29,6 @@ export const differences: Waiver[] = [
   },
   {
     cause:
-      "Under the consumer protocol the real members took 0.5 to 1.1 s to get their first assignment, about three times as long as the model's",
-    bounds: {
-      "kraft-consumer-joins": { "billing pause": 2500 },
-    },
-  },
-  {
-    cause:
       "In one run of three, the new controller fenced the dead broker 2 s later than in the others. Too few seeds are that late",
     bounds: {
       "kraft-controller-failover": {
@@ -122,7 +115,8 @@ export const differences: Waiver[] = [
     },
   },
   {
-    cause: "The producer last refreshed its metadata at about 37 s. The session had expired by then in every real run, and has on few seeds",
+    cause:
+      "The producer last refreshed its metadata at about 37 s. The session had expired by then in every real run, and has on few seeds",
     bounds: { "random-2": { "error NOT_LEADER_OR_FOLLOWER": { yes: 1 } } },
   },
   ...clientDifferences,
