@@ -34,6 +34,9 @@ export const EPOCH_MS = 1_735_689_600_000;
 /** The default of `default.api.timeout.ms`. */
 export const API_TIMEOUT_MS = (60 * SECOND) / MS;
 
+/** A real tool takes about this long to start, so by then the last one's change has reached every broker. */
+const TOOL_START_MS = 1000;
+
 /** The lines of a text. The break after the last one starts no other. */
 export const linesOf = (text: string): string[] =>
   text === "" ? [] : text.replace(/\r?\n$/, "").split(/\r?\n/);
@@ -54,7 +57,10 @@ export function administer(
   known: Record<string, JavaException> = {},
 ): void {
   const reason = run.ask(...actions);
-  if (reason === null) return;
+  if (reason === null) {
+    run.runTo(run.nowMs + TOOL_START_MS);
+    return;
+  }
   const [, code = ""] = /\((\w+)\)$/.exec(reason) ?? [];
   if (code === "REQUEST_TIMED_OUT" || code === "COORDINATOR_NOT_AVAILABLE") throw timedOut(call);
   throw known[code] ?? new Refusal(`The cluster refused: ${reason}.`);

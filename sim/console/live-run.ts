@@ -103,8 +103,6 @@ export class LiveRun {
     const index = this.act(...actions);
     do this.runTo(this.nowMs + STEP_MS);
     while (this.simulation.awaitsAnswer(index));
-    // The brokers hear of a change a little after the tool does.
-    this.runTo(this.nowMs + 5 * STEP_MS);
     return this.skipped.get(index) ?? null;
   }
 

@@ -90,6 +90,13 @@ test("two members share a group's partitions, and the one that stays takes them 
   expect(owners()).toEqual(["g-1", "g-1"]);
 });
 
+test.each([1, 2, 3])("a topic that was just created takes a burst without an error, on seed %i", (seed) => {
+  const { err } = open({ ...emptyCluster, seed }).type(
+    "kafka-topics @ --create --topic t; seq 1000 | kafka-console-producer @ --topic t",
+  );
+  expect(err).toBe("");
+});
+
 test("offsets that were exported can be put back, and a time finds its record", () => {
   const terminal = open();
   const reset = "kafka-consumer-groups @ --reset-offsets --group g";

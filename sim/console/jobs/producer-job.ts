@@ -154,7 +154,8 @@ const EXCEPTIONS: Partial<Record<SendError, [name: string, message: string]>> = 
   RECORD_TOO_LARGE: ["RecordTooLarge", "The message is larger than max.request.size or buffer.memory."],
   REQUEST_TIMED_OUT: ["Timeout", "The request timed out."],
   NETWORK_EXCEPTION: ["Network", "The server disconnected before a response was received."],
-  NOT_LEADER_OR_FOLLOWER: ["NotLeaderOrFollower", "For requests intended only for the leader, this error indicates that the broker is not the current leader."],
+  NOT_LEADER_OR_FOLLOWER: ["NotLeaderOrFollower", "For requests intended only for the leader, this error indicates that the broker is not the current leader. For requests intended for any replica, this error indicates that the broker is not a replica of the topic partition."],
+  OUT_OF_ORDER_SEQUENCE_NUMBER: ["OutOfOrderSequence", "The broker received an out of order sequence number."],
   UNKNOWN_TOPIC_OR_PARTITION: ["UnknownTopicOrPartition", "This server does not host this topic-partition."],
 };
 
