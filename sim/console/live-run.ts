@@ -22,7 +22,7 @@ import { type LiveAction, lastingBeyond, withAction } from "./edits.ts";
 /** How often a wait looks whether it is over. */
 const STEP_MS = 10;
 
-/** What a consumer that is a program of its own has done. */
+/** What a consumer that the timeline added has done. */
 export interface Reading {
   /** Each with the count of the records before it. */
   batches: { batch: RecordBatch; before: number }[];
@@ -149,8 +149,7 @@ export class LiveRun {
     const listener: Listener = {
       event(event) {
         if (event.type === "action-skipped") skipped.set(event.action, event.reason);
-        const action = event.type === "action" && plan.timeline[event.action];
-        if (event.type === "action" && action && action.do === "add-consumer" && action.program)
+        if (event.type === "action" && event.do === "add-consumer")
           readings.set(event.nodes[0], { batches: [], count: 0, heardMs: event.atMs, positions: new Map() });
       },
       view(view) {

@@ -6,7 +6,7 @@ import {
   withAction,
   withoutActionsFrom,
 } from "../../sim/console/index.ts";
-import { simulate } from "../../sim/index.ts";
+import { applySettings, simulate } from "../../sim/index.ts";
 import { open } from "./terminal.ts";
 
 const READ = "kafka-console-consumer @ --topic t --from-beginning";
@@ -152,6 +152,16 @@ test("a setting that has no effect says so", () => {
   expect(err).toMatch(/print.keys is no property.*\n.*check.crcs is not simulated/);
 });
 
+test("--set reaches every consumer of a saved session", () => {
+  const terminal = open();
+  terminal.type("echo one | kafka-console-producer @ --topic t");
+  const { scenario } = terminal.type(
+    `${READ} --group g --max-messages 0; ${READ} --group g --consumer-property max.poll.records=9`,
+  );
+  const processed = (...set) => simulate(applySettings(scenario, set)).groups.g.processed;
+  expect([processed(), processed("auto.offset.reset=latest")]).toEqual([1, 0]);
+});
+
 test("a tool times out when no broker is up", () => {
   const { out, status } = open().type("broker kill 0; broker kill 1; broker kill 2; kafka-topics @ --list");
   expect([out.at(-1), status]).toEqual([
@@ -188,12 +198,13 @@ test.each([
     producer: "p",
     records: [{ key: "a:b", value: "it's $x" }, { key: "c", value: null }, { value: "-n" }],
   },
-  { do: "add-consumer", group: "g", topics: ["t"], maxMessages: 9 },
+  { do: "add-consumer", group: "g", topics: ["t"], assign: { partition: 0, from: 3 }, maxMessages: 9 },
   { do: "reset-offsets", group: "g", partitions: ["t-0"], to: 0 },
   { do: "kill", target: "broker-1", for: "5000ms" },
 ])("the command for $do does that", (action) => {
   const scenario = { ...emptyCluster, topics: [{ name: "t" }], producers: [{ name: "p", topic: "t" }] };
-  const { producer, ...expected } = action;
+  // The console names its own clients.
+  const { producer, group, ...expected } = action;
   const reply = open().session.enter(
     { scenario, atMs: 0, terminal: newTerminal },
     { line: commandFor(action, scenario) },

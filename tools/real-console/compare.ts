@@ -63,7 +63,9 @@ const VARYING: [RegExp, string][] = [
 const hasNoOrder = (command: string) =>
   /^kill|--include|groups.* --list|--export|consumer.sh.* --topic orders/.test(command);
 const sortedList = (line: string) =>
-  line.replace(/(?<=Configs: |must be one of: ).*/, (list) => list.split(/, ?/).sort().join());
+  line.replace(/(?<=Configs: |must be one of: |Valid states are: ).*/, (list) =>
+    list.split(/, ?/).sort().join(),
+  );
 
 function comparable({ command, out, err, status }: Printed): string {
   const clean = (lines: string[]) =>

@@ -29,17 +29,14 @@ const MOST_PRINTED = 100_000;
 
 export function startConsumer(setup: ConsumerSetup, command: string, { run }: Context): ConsumerJob {
   const { group, topics, config, format, timeoutMs, ...more } = setup;
+  const commit = config["enable.auto.commit"] === "false" && ({ commit: "never" } as const);
+  const own = { name: group, topics, consumers: 0, config, ...commit };
   const isNew = !run.cluster.groups.some(({ name }) => name === group);
-  const actions: LiveAction[] = [{ do: "add-consumer", group, topics, config, ...more }];
-  if (isNew)
-    actions.unshift({
-      do: "add-group",
-      name: group,
-      topics,
-      consumers: 0,
-      config,
-      ...(config["enable.auto.commit"] === "false" && { commit: "never" }),
-    });
+  const listed = isNew ? own : run.scenario.groups?.find(({ name }) => name === group);
+  // A member that is like its group says nothing of itself, so that it follows an edit of the group.
+  const isUsual = !more.assign && JSON.stringify(listed) === JSON.stringify(own);
+  const actions: LiveAction[] = [{ do: "add-consumer", group, ...(!isUsual && { topics, config }), ...more }];
+  if (isNew) actions.unshift({ do: "add-group", ...own });
   const index = run.act(...actions);
   run.runTo(run.nowMs + 1);
   const started = run.observer.clusterView.eventIndex

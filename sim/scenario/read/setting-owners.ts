@@ -10,7 +10,7 @@ import type { Scenario } from "../schema/scenario.ts";
 
 export interface SettingOwner {
   client: NonNullable<Scenario["producers"]>[number]["client"];
-  /** The producer, the group, or a group's `writesTo`. */
+  /** The producer, the group, a group's `writesTo`, or a consumer with settings of its own. */
   holder: { config?: GivenConfig; exactlyOnce?: boolean };
 }
 
@@ -32,7 +32,12 @@ export function ownersOfSetting(
 ): SettingOwner[] {
   const clusters = [scenario, ...(scenario.clusters ?? [])];
   const groups = clusters.flatMap((cluster) => cluster.groups ?? []);
-  if (scope === "consumer") return groups.map((holder) => ({ client: holder.client, holder }));
+  if (scope === "consumer") {
+    const programs = (scenario.timeline ?? []).flatMap((entry) =>
+      entry.do === "add-consumer" && entry.topics ? { client: undefined, holder: entry } : [],
+    );
+    return [...groups.map((holder) => ({ client: holder.client, holder })), ...programs];
+  }
   const producers = clusters
     .flatMap((cluster) => cluster.producers ?? [])
     .map((holder) => ({ client: holder.client, holder }));
