@@ -7,7 +7,7 @@ import type { Growth, RequestCounter, Window } from "./window.ts";
 
 /**
  * The figures that depend on single requests: latencies, request counts, busy times and the sizes of batches. During a
- * stretch each grows with the records as it did in the window before.
+ * stretch each grows as it did in the window before: with the records, or for a server's counters with the time.
  */
 export class Estimates {
   private readonly updates: (() => void)[];
@@ -19,7 +19,7 @@ export class Estimates {
       producers.map(({ name, latencies }) => [name, Math.round(quantileUs(latencies.between(0, 2), 0.5))]),
     );
     this.updates = [
-      inProportion(window.counters, window.acked, (value) => value),
+      inProportion(window.counters, window.timeUs, (value) => value),
       ...producers.map(({ counters, records }) => inProportion(counters, records, Math.round)),
     ];
     for (const { latencies } of [...producers, ...groups])
@@ -64,12 +64,12 @@ export class Estimates {
 /** Returns a function that replaces whatever the steps' own requests have added to the counters. */
 function inProportion(
   counters: readonly RequestCounter[],
-  records: Growth,
+  basis: Growth,
   round: (value: number) => number,
 ): () => void {
   const starts = counters.map(({ growth }) => growth.read());
   return () => {
-    const windows = records.total === 0 ? 0 : records.soFar / records.total - 1;
+    const windows = basis.total === 0 ? 0 : basis.soFar / basis.total - 1;
     counters.forEach(({ growth, set }, index) => {
       set(starts[index] + round(windows * growth.total));
     });

@@ -77,7 +77,6 @@ export interface ProducerMeasures extends ClientMeasures {
 export class Window {
   readonly timeUs: Growth;
   readonly timers: Growth;
-  readonly acked: Growth;
   readonly producers: ProducerMeasures[];
   readonly groups: ClientMeasures[];
   readonly streams = new Map<RecordStream, { records: Growth; bytes: Growth; batches: Growth }>();
@@ -97,10 +96,8 @@ export class Window {
   constructor(readonly participants: Participants) {
     const { world, observer, brokers, producers, consumers } = participants;
     const [plan] = observer.clusterView.plan.clusters;
-    const all = [...observer.records.producerCounters.values()];
     this.timeUs = this.track(() => world.clock.now);
     this.timers = this.track(() => world.clock.sequence);
-    this.acked = this.track(() => sumOf(all, ({ acked }) => acked));
     this.produceRequests = this.track(() =>
       sumOf(brokers.values(), ({ server }) => server.requests.Produce.count),
     );

@@ -10,6 +10,8 @@ export type Figures = Map<string, number | string>;
 /** A figure may be off by this share of itself, whatever the seeds give. */
 const SHARE = 0.01;
 const METRIC_SHARE = 0.02;
+/** A window has only a dozen of an idle connection's polls, and perhaps one commit that ends a poll early. */
+const POLL_SHARE = 0.05;
 /** A run's extremes are those of its windows and faults, so they may be milder by this share. They may not be more extreme. */
 const EXTREME_SHARE = 0.25;
 /** Each series of a metric is compared by its mean in so many parts of the run. */
@@ -70,13 +72,19 @@ export function resolutionOf({ clusters: [{ producers }], timeline }: Plan): (pa
   return (path) => {
     if (path.endsWith(".lost")) return onTheWay + inOnePage;
     if (/\.(sent|notOffered)$|^events\./.test(path)) return 0;
-    if (/\.(pending|acked|atRisk|duplicated|reprocessed|lag|maxLag)$|ConsumerLag|errors\./.test(path))
+    if (/\.(pending|acked|processed|atRisk|duplicated|reprocessed|lag|maxLag)$|ConsumerLag|errors\./.test(path))
       return onTheWay;
     return /Ms\b/.test(path) ? 0.05 : 0;
   };
 }
 
-/** Names each figure that is further from the exact runs' range than that range is wide. */
+function shareOf(path: string): number {
+  if (/\.(sent|acked|processed)$/.test(path)) return 0;
+  if (!/^(metrics|series)\./.test(path)) return SHARE;
+  return path.includes(".Fetch") ? POLL_SHARE : METRIC_SHARE;
+}
+
+/** Names each figure that is too far outside the exact runs' range. */
 export function differences(
   skipped: Figures,
   exact: readonly Figures[],
@@ -90,12 +98,7 @@ export function differences(
     if (typeof own === "string") return `${path} is ${own}, and not ${[...new Set(others)].join(" or ")}`;
     const numbers = others.filter((other) => typeof other === "number");
     const [low, high] = [Math.min(...numbers), Math.max(...numbers)];
-    const share = /\.(sent|acked|processed)$/.test(path)
-      ? 0
-      : /^(metrics|series)\./.test(path)
-        ? METRIC_SHARE
-        : SHARE;
-    const slack = Math.max((high - low) / 2, share * high, resolution(path));
+    const slack = Math.max((high - low) / 2, shareOf(path) * high, resolution(path));
     const short = (value: number) => Number(value.toPrecision(7));
     const isMax = /\.max$|\.longest(Stall|Pause)Ms$|\.pausesMs\./.test(path) && !/ConsumerLag/.test(path);
     const least = low - Math.max(slack, isMax ? EXTREME_SHARE * low : 0);
