@@ -1,5 +1,6 @@
 import { Observer } from "../observe/observer.ts";
 import type { Outcome } from "../observe/outcome.ts";
+import { InvariantError } from "../observe/view/invariants.ts";
 import type { Plan } from "../scenario/plan/plan.ts";
 import { World } from "../world/world.ts";
 import { refuseIfTooLarge, stopIfOutOfMemory } from "./memory/limit.ts";
@@ -96,6 +97,7 @@ export class Simulation {
   /** Runs to the end, and judges the run. */
   finish(): Outcome {
     this.runUntil(this.plan.durationUs);
+    if (this.world.clock.isSkippingAhead) throw new InvariantError("The run ended in a skipped stretch.");
     this.timeline.skipTheRest(this.plan.timeline);
     for (const { producers } of this.clusters)
       for (const producer of producers.values()) producer.stopOffering();

@@ -125,6 +125,10 @@ export class Socket<Out = unknown> implements PipeEnd {
     return this.state !== "closed" && this.outbound.stalled && this.remote.powered;
   }
 
+  get hasUndelivered(): boolean {
+    return this.backlogBytes > 0 && this.peer.state === "open" && this.remote.powered;
+  }
+
   get hasUnread(): boolean {
     return this.inbox !== null;
   }

@@ -2,6 +2,8 @@
 
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { bundledScenarios } from "../../scenarios/index.ts";
+import { Producer } from "../../sim/clients/producer/producer.ts";
+import { Simulation } from "../../sim/cluster/simulation.ts";
 import { Estimates } from "../../sim/cluster/skip-ahead/estimates.ts";
 import { Schedule } from "../../sim/cluster/skip-ahead/schedule.ts";
 import { nextRepeatUs, SendRhythm } from "../../sim/cluster/skip-ahead/send-rhythm.ts";
@@ -122,6 +124,32 @@ describe("a run that skips ahead", () => {
     const { p99 } = simulate(steady()).producers.p.latencyMs;
     expect([0.9, 1.01, 1.1].map(statusWith)).toEqual(["fail", "unknown", "pass"]);
   });
+});
+
+test.each([
+  [
+    "with acks=0 over a slow network",
+    { network: { latency: "5ms" } },
+    { config: { acks: 0, "linger.ms": 5 } },
+  ],
+  ["without keys", {}, { keys: undefined, config: { acks: 1, "linger.ms": 2 } }],
+])("a stretch begins and ends without a trace %s", (_, changes, producer) => {
+  const { skippedShare, problems } = compareWithExact(steady(changes, { producer }), 4);
+  expect(problems).toEqual([]);
+  expect(skippedShare).toBeGreaterThan(0.5);
+});
+
+test("a change that nobody foresaw ends a stretch at once, even in the middle of a step", () => {
+  const simulation = new Simulation(planScenario(steady()));
+  vi.spyOn(Producer.prototype, "sendStep").mockImplementationOnce(() =>
+    simulation.skipAhead.state({ type: "process" }),
+  );
+  const {
+    skippedAhead: [first],
+    records,
+  } = simulation.finish().report;
+  expect(first.toMs - first.fromMs).toBeLessThan(600);
+  expect(records).toMatchObject({ sent: 160_000, notOffered: 0, failed: 0 });
 });
 
 describe("a producer's rhythm", () => {

@@ -4,8 +4,9 @@
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "vite";
+import type { Report } from "../../sim/index.ts";
 import { folder, measure, program, sideBySide, write } from "./measure.ts";
-import { features, large, scalings, small, steady, withRetention } from "./workloads.ts";
+import { failingHourly, features, large, scalings, small, steady, withRetention } from "./workloads.ts";
 
 const { values, positionals } = parseArgs({
   options: { baseline: { type: "string" } },
@@ -40,6 +41,17 @@ const sections: Record<string, () => unknown> = {
       return ours.wall;
     });
     say("1,000,000 against 10,000 a second", `${times(walls[2] / walls[1])} as long`);
+  },
+
+  day() {
+    const { wall, stdout } = measure(...running(failingHourly(24), "--json"));
+    const exact = measure(...running(failingHourly(1), "--exact"));
+    const { skippedAhead }: Report = JSON.parse(stdout);
+    say(
+      "A day with a failure every hour",
+      `${wall.toFixed(1)} s in ${skippedAhead.length} stretches`,
+      `${times((24 * exact.wall) / wall)} as fast as 24 exact hours`,
+    );
   },
 
   async kernel() {

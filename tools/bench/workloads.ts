@@ -126,3 +126,16 @@ export const production: Scenario = {
     { name: "analytics", topics: fortyTopics.slice(20), consumers: 6 },
   ],
 };
+
+/** The steady load with three consumers and retention. In each hour one broker is killed, and is away for a minute. */
+export const failingHourly = (hours: number): Scenario =>
+  steady(10_000, hours * 3600, {
+    consumers: 3,
+    topic: { config: { "retention.ms": 6 * 3_600_000 } },
+    timeline: Array.from({ length: hours }, (_, hour) => ({
+      at: `${hour}h30m`,
+      do: "kill",
+      target: `broker-${hour % 3}`,
+      for: "1m",
+    })),
+  });

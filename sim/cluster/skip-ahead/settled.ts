@@ -115,3 +115,9 @@ export function oldestWaitingUs({ observer, brokers, producers, consumers }: Par
   }
   return oldestUs;
 }
+
+/** Every record is read and replicated. With acks=0 one may be acknowledged and still be on its way to the leader. */
+export function hasArrived(participants: Participants): boolean {
+  const sockets = participants.producers.flatMap(({ context }) => [...context.process.host.sockets]);
+  return sockets.every(({ hasUndelivered }) => !hasUndelivered) && oldestWaitingUs(participants) === NEVER;
+}

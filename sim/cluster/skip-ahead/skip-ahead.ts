@@ -22,8 +22,8 @@ const LEAST_TIMERS_SAVED = 100_000;
 /** Steps cost as much as a few requests a second from each producer to each broker. */
 const LEAST_REQUESTS_PER_STEP = 5;
 
-/** After a failed window it waits for this share of the time since the last change. */
-const RETRY_SHARE = 0.1;
+/** Each half lasts this share of the time since the last change. So windows grow while they fail, and average out more. */
+const HALF_WINDOW_SHARE = 0.2;
 const BEFORE_WATCHED_US = 8 * SECOND;
 
 /** These go on in a steady cluster. Any other fact is a change. */
@@ -32,6 +32,9 @@ const ROUTINE: ReadonlySet<EventType | StateFact["type"]> = new Set([
   "segments-deleted",
   "log-compacted",
   "offsets-expired",
+  // A client states these when it first uses a partition, too.
+  "client-leader",
+  "client-leaders",
   "metadata-log",
   "metadata-committed",
 ]);
@@ -54,8 +57,6 @@ export class SkipAhead implements Listener {
   private readonly balancers = new Map<string, Pick<Timer, "dueUs">>();
   private changedUs = 0;
   private lastSequence = 0;
-  /** A window costs time for each client and partition, so the wait for the next grows while they fail. */
-  private retryUs = 0;
   /** Whether some partition could go back to its preferred leader. It is null after a change. */
   private canBalance: boolean | null = null;
   private window: Window | null = null;
@@ -109,7 +110,6 @@ export class SkipAhead implements Listener {
   private changed(what: string): void {
     const { clock } = this.nodes.world;
     this.changedUs = clock.now;
-    this.retryUs = 0;
     this.canBalance = null;
     this.closeWindow();
     if (this.stretch === null || this.stretch.isEnding) return;
@@ -137,13 +137,12 @@ export class SkipAhead implements Listener {
     const planned = this.schedule.around(now);
     const untilUs = Math.min(planned.untilUs, this.balancingUs() - WARM_UP_US) - ENDS_WITHIN_US;
     const { window } = this;
-    if (
-      untilUs - now < SHORTEST_STRETCH_US ||
-      now < Math.max(this.changedUs, planned.changedUs) + WARM_UP_US
-    ) {
+    const quietUs = now - Math.max(this.changedUs, planned.changedUs);
+    const halfUs = Math.max(SHORTEST_HALF_WINDOW_US, HALF_WINDOW_SHARE * quietUs);
+    if (untilUs - now < SHORTEST_STRETCH_US || quietUs < WARM_UP_US) {
       this.closeWindow();
     } else if (window === null) {
-      if (now < this.retryUs || timersPerUs * (untilUs - now) < LEAST_TIMERS_SAVED) return;
+      if (timersPerUs * (untilUs - now) < LEAST_TIMERS_SAVED) return;
       const participants = participantsOf(this.nodes, this.observer);
       this.window = participants && !this.isRestarting() ? new Window(participants) : null;
       this.windowEndUs = NEVER;
@@ -151,7 +150,7 @@ export class SkipAhead implements Listener {
       window.mark();
       this.closeWindow();
       this.skipIfSteady(window, now, untilUs);
-    } else if (this.windowEndUs === NEVER && window.timeUs.soFar >= SHORTEST_HALF_WINDOW_US) {
+    } else if (this.windowEndUs === NEVER && window.timeUs.soFar >= halfUs) {
       if (!hasEnoughRecords(window, untilUs)) return;
       window.mark();
       this.windowEndUs = now + window.timeUs.soFar;
@@ -173,7 +172,6 @@ export class SkipAhead implements Listener {
       (produceRequests.total * STEP_US) / timeUs.total >= LEAST_REQUESTS_PER_STEP * connections;
     this.lacks = isWorthwhile ? (unsteadyBy(window) ?? unsettledBy(participants)) : "enough to save";
     this.stretchEndUs = Math.floor(endUs / STEP_US) * STEP_US;
-    if (this.lacks !== null) this.retryUs = now + (now - this.changedUs) * RETRY_SHARE;
     if (this.lacks !== null || this.givesWay(now)) return;
     this.stretch = new Stretch(window, {
       late: () => this.changed("a late step"),

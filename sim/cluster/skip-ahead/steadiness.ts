@@ -21,7 +21,7 @@ export const LONGEST_WAIT_US = 250 * MS;
 /** Lag and commits are off by the time that records wait, which must be this small a share of a commit interval. */
 const WAIT_PER_COMMIT_INTERVAL = 1 / 20;
 /** How far a count or a median may differ between the halves, beyond chance. */
-const DRIFT = 0.05;
+const DRIFT = { count: 0.05, median: 0.02 };
 const SMALLEST_DRIFT_US = 100;
 /** A stretch lasts this many times as long as its window at most. Chance in a window thus evens out over a long run. */
 const LONGEST_IN_WINDOWS = 200;
@@ -74,12 +74,12 @@ export function unsteadyBy(window: Window): string | null {
 
 /** Counts may differ by chance too, by about their square root. */
 function isSteady({ halves: [first, second] }: Growth): boolean {
-  return Math.abs(second - first) <= DRIFT * first + 3 * Math.sqrt(first + second);
+  return Math.abs(second - first) <= DRIFT.count * first + 3 * Math.sqrt(first + second);
 }
 
 function hasSteadyLatency({ latencies }: ClientMeasures): boolean {
   const [first, second] = [0, 1].map((half) => quantileUs(latencies.between(half, half + 1), 0.5));
-  return Math.abs(second - first) <= Math.max(DRIFT * first, SMALLEST_DRIFT_US);
+  return Math.abs(second - first) <= Math.max(DRIFT.median * first, SMALLEST_DRIFT_US);
 }
 
 function fitsItsTopics({ context, accumulator, client }: Producer, window: Window): boolean {

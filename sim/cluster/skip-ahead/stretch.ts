@@ -2,7 +2,7 @@ import type { Timer } from "../../kernel/clock.ts";
 import { MS, NEVER } from "../../kernel/time.ts";
 import { Estimates } from "./estimates.ts";
 import type { Participants } from "./participants.ts";
-import { oldestWaitingUs } from "./settled.ts";
+import { hasArrived } from "./settled.ts";
 import { LONGEST_WAIT_US } from "./steadiness.ts";
 import { STEP_US } from "./supported.ts";
 import type { Window } from "./window.ts";
@@ -53,7 +53,8 @@ export class Stretch {
   end(): void {
     if (this.isEnding) return;
     this.isEnding = true;
-    this.after(0, () => this.stepAndWait(() => this.resume()));
+    // A step may be in the middle of setting the usual timer.
+    this.participants.world.clock.timer(() => this.stepAndWait(() => this.resume())).after(0);
   }
 
   /** A last, small step takes what fell due meanwhile, so that the producers do not start with a backlog. */
@@ -81,7 +82,7 @@ export class Stretch {
     const { participants } = this;
     const poll = () => {
       const isLate = participants.world.clock.now >= this.steppedUs + LONGEST_WAIT_US;
-      if (isLate || oldestWaitingUs(participants) === NEVER) arrived();
+      if (isLate || hasArrived(participants)) arrived();
       else this.after(POLL_US, poll);
     };
     this.step();

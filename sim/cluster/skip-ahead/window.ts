@@ -47,7 +47,9 @@ export class Latencies {
 
   /** The records in each bucket, between two of the three marks. */
   between(from: number, to: number): Float64Array {
-    const counts = this.values[to].map((count, bucket) => Math.max(0, count - (this.values[from][bucket] ?? 0)));
+    const counts = this.values[to].map((count, bucket) =>
+      Math.max(0, count - (this.values[from][bucket] ?? 0)),
+    );
     // The slowest record is at least half a record in its bucket. Beyond it there are only rounding errors.
     return counts.subarray(0, counts.findLastIndex((count) => count > 0.25) + 1);
   }

@@ -72,7 +72,9 @@ export function resolutionOf({ clusters: [{ producers }], timeline }: Plan): (pa
   return (path) => {
     if (path.endsWith(".lost")) return onTheWay + inOnePage;
     if (/\.(sent|notOffered)$|^events\./.test(path)) return 0;
-    if (/\.(pending|acked|processed|atRisk|duplicated|reprocessed|lag|maxLag)$|ConsumerLag|errors\./.test(path))
+    if (
+      /\.(pending|acked|processed|atRisk|duplicated|reprocessed|lag|maxLag)$|ConsumerLag|errors\./.test(path)
+    )
       return onTheWay;
     return /Ms\b/.test(path) ? 0.05 : 0;
   };
@@ -80,7 +82,7 @@ export function resolutionOf({ clusters: [{ producers }], timeline }: Plan): (pa
 
 function shareOf(path: string): number {
   if (/\.(sent|acked|processed)$/.test(path)) return 0;
-  if (!/^(metrics|series)\./.test(path)) return SHARE;
+  if (!/^(metrics|series)\.|Ms\./.test(path)) return SHARE;
   return path.includes(".Fetch") ? POLL_SHARE : METRIC_SHARE;
 }
 
