@@ -10,6 +10,7 @@ const report = {
   events: {},
   groups: {},
   mirrors: {},
+  skippedAhead: [],
 };
 
 function judged(expected: object, changes: object = {}) {
