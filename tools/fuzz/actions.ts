@@ -167,11 +167,16 @@ export const actions: Record<Verb, Draw> = {
     total: choose.integer(3, 6),
   }),
   reassign: (choose, cluster) =>
-    choose.several(1, 2, () => ({
-      partition: choose.pick(randomPartition(choose, cluster), `${cluster.topics[0].name}-0`),
-      replicas: someReplicas(choose, cluster),
-      ...choose.some({ throttle: ["500B/s", "50KB/s"] }),
-    })),
+    choose.several(1, 2, () => {
+      const { name: topic } = cluster.topics[0];
+      const replicas = someReplicas(choose, cluster);
+      const one = { partition: choose.pick(randomPartition(choose, cluster), `${topic}-0`), replicas };
+      const partitions = [{ topic, partition: 0, replicas, log_dirs: replicas.map(() => "any") }];
+      return {
+        ...choose.pick(one, one, { plan: { version: 1, partitions } }),
+        ...choose.some({ throttle: ["500B/s", "50KB/s"] }),
+      };
+    }),
   rebalance: (choose, cluster) =>
     cluster.brokers.length >= 3 && choose.pick(true, false)
       ? randomCommand(choose, cluster)
@@ -201,7 +206,11 @@ export const actions: Record<Verb, Draw> = {
     const to = laterRelease(choose, kafka);
     const target = kraft ? ["brokers", "controllers"] : "brokers";
     // Every server is upgraded at once, so that the new version can be set within seconds.
-    return [{ do: "kill", target }, { do: "start", target, kafka: to }, { to }];
+    return [
+      { do: "kill", target },
+      { do: "start", target, kafka: to },
+      { to, ...choose.some({ eligibleLeaderReplicas: [true, false] }) },
+    ];
   },
   "rolling-restart": (choose, { kafka, kraft, groups }) => ({
     target: choose.pick("brokers", kraft ? "controllers" : "zookeeper", `group:${someName(choose, groups)}`),

@@ -5,17 +5,23 @@ import type { Scope } from "../../sim/protocol/settings/index.ts";
 import { covers, type Release, releases, ruleTable } from "../../sim/protocol/versions/index.ts";
 import { planScenario, type Scenario, ScenarioError } from "../../sim/scenario/index.ts";
 import type { Plan } from "../../sim/scenario/plan/plan.ts";
-import { chaosFaults } from "../../sim/scenario/schema/scenario.ts";
 import { type Chooser, chooserOf } from "./chooser.ts";
 import { withChosenClients } from "./clients.ts";
-import type { Config, DraftCluster, DrawOptions } from "./draft.ts";
+import type { DraftCluster, DrawOptions } from "./draft.ts";
+import {
+  extremes,
+  longAndIdle,
+  randomMachine,
+  withManyBrokers,
+  withManyCommits,
+  withoutDelays,
+} from "./extremes.ts";
 import { guarded } from "./guarded.ts";
 import {
   brokerCombinations,
   consumerCombinations,
   knownTo,
   laterRelease,
-  noBackoffs,
   producerCombinations,
   randomSettings,
   topicCombinations,
@@ -28,11 +34,16 @@ import { withWorkloads } from "./workloads.ts";
 
 /** The title by which a calm scenario is told from a wild one. */
 export const CALM = "calm";
-const CALM_ONE_IN = 4;
+const CALM_PERCENT = 62;
 const UNGUARDED_ONE_IN = 5;
-const MANY_BROKERS = 14;
 const CALM_FAULTS_BEGIN_MS = 15_000;
-const CALM_DURATION_MS = 170_000;
+/** It leaves room for the longest deadline to heal. Nearly every run is over in a tenth of it. */
+const CALM_DURATION_MS = 600_000;
+const EXPECTATIONS = {
+  records: { lost: 0, duplicated: 0, reordered: 0 },
+  groups: { "*": { skipped: 0 } },
+  partitions: { "*": { leaderlessMs: { atMost: 5000 } } },
+};
 
 /** One release for each way of truncating, of changing the ISR and of running a group. */
 const ERAS: Release[] = ["0.8", "0.10", "1.1", "2.3", "3.9", "4.1", "4.4"];
@@ -101,6 +112,7 @@ function randomCluster(
   const cluster = {
     ...release,
     ...(release.kraft && { kraft: randomQuorum(choose, release.kraft.controllers, count) }),
+    ...oneIn(12, () => ({ metadataVersion: releases[Math.max(0, releases.indexOf(kafka) - integer(1, 4))] })),
     brokers: several(count, count, (id) => ({
       id,
       ...(hasRacks && { rack: "abc"[id % 3] }),
@@ -144,6 +156,7 @@ function randomCluster(
         commit: pick("auto", "auto", "after-processing", "after-processing", "before-processing", "never"),
         ...oneIn(3, () => ({ static: true })),
         ...(isWild && oneIn(12, () => ({ poison: { key: "key-1", onError: pick("crash", "skip") } }))),
+        ...(hasRacks && some({ rackAware: [true], racks: [["a"], ["b", "z"]] })),
         ...(kafka !== "0.8" && oneIn(6, () => ({ caughtUp: true }))),
         ...some({ processingTime: ["1ms", isWild ? "400ms" : "5ms"] }),
         ...oneIn(6, () => ({ start: integer(0, 20_000) })),
@@ -154,7 +167,11 @@ function randomCluster(
       }),
     ),
   };
-  return withWorkloads(choose, integer(1, 5) === 1 ? withTransactions(choose, cluster) : cluster, isWild);
+  return withWorkloads(
+    choose,
+    integer(1, 5) === 1 ? withTransactions(choose, cluster, isWild) : cluster,
+    isWild,
+  );
 }
 
 function randomMirroring(choose: Chooser, main: DraftCluster, options: DrawOptions) {
@@ -198,86 +215,9 @@ function randomMirroring(choose: Chooser, main: DraftCluster, options: DrawOptio
   };
 }
 
-/** Extreme values for a wild scenario's network, disks and processes. */
-function extremes({ integer, pick, some, oneIn }: Chooser) {
-  return {
-    ...oneIn(4, () => ({
-      network: some({
-        latency: [0, 0, "1us", "100ms", "700ms"],
-        jitter: [0, 0, "50ms"],
-        loss: [0, 0, 0.05, 0.6],
-        bandwidth: ["2KB/s", "1000Gbit/s"],
-        crossRackLatency: [0, "100ms"],
-      }),
-    })),
-    ...oneIn(4, () => ({
-      disk: some({
-        latency: [0, "300ms"],
-        throughput: ["1KB/s", "1000GB/s"],
-        writeback: [0, "2s"],
-        pageCache: [0, "1KB"],
-        capacity: [0, "3KB", "30KB", "1GB"],
-      }),
-    })),
-    ...oneIn(3, () => ({ startup: pick(0, "100ms") })),
-    ...oneIn(12, () => ({ gc: { every: pick("1s", "8s"), pause: pick("1us", "50ms", ["100ms", "9s"]) } })),
-    ...oneIn(25, () => ({ canary: pick({ rate: 0.5 }, { rate: 1, within: "1ms" }) })),
-    ...oneIn(12, () => ({
-      chaos: { faults: chaosFaults, count: integer(0, 6), targets: pick("all", "brokers") },
-    })),
-  };
-}
-
-/** Nothing waits for anything, so only the model's own costs keep a retry from spinning. */
-function withoutDelays(scenario: DraftCluster) {
-  const impatient =
-    (scope: Scope) =>
-    <Client extends { config: Config }>(client: Client) => ({
-      ...client,
-      config: { ...client.config, ...noBackoffs(scope, scenario.kafka) },
-    });
-  return {
-    network: { latency: 0, jitter: 0, crossRackLatency: 0, bandwidth: "1000Gbit/s" },
-    disk: { latency: 0 },
-    startup: 0,
-    brokerConfig: { ...scenario.brokerConfig, ...noBackoffs("broker", scenario.kafka) },
-    producers: scenario.producers.map(impatient("producer")),
-    groups: scenario.groups.map(impatient("consumer")),
-  };
-}
-
-/** Enough brokers for the shortcut that skips the fetches of idle followers. */
-function withManyBrokers({ brokers }: DraftCluster) {
-  return { brokers: Array.from({ length: MANY_BROKERS }, (_, id) => ({ id, rack: brokers[0].rack })) };
-}
-
-/** Long enough for TCP to give up and for Kafka's slowest timers, and idle enough to get there. */
-function longAndIdle({ brokerConfig, producers, groups }: DraftCluster) {
-  return {
-    duration: 20 * 60_000,
-    brokerConfig: { ...brokerConfig, "replica.fetch.wait.max.ms": 9000, "replica.lag.time.max.ms": 30_000 },
-    producers: producers.map((producer) => ({ ...producer, rate: 0.05 })),
-    groups: groups.map((group) => ({ ...group, config: { ...group.config, "fetch.max.wait.ms": 6000 } })),
-  };
-}
-
-/** Many commits of many partitions, so that a new coordinator is still loading them when requests arrive. */
-function withManyCommits({ topics, groups }: DraftCluster) {
-  const often = { "auto.commit.interval.ms": 100, "heartbeat.interval.ms": 100 };
-  return {
-    topics: topics.with(0, { ...topics[0], partitions: 40, replicationFactor: 1 }),
-    groups: groups.map((group) => ({
-      ...group,
-      topics: [topics[0].name],
-      commit: "auto",
-      config: { ...group.config, ...often },
-    })),
-  };
-}
-
 function draft(choose: Chooser): object {
   const { integer, pick, oneIn } = choose;
-  const isWild = integer(1, CALM_ONE_IN) > 1;
+  const isWild = integer(1, 100) > CALM_PERCENT;
   const duration = isWild
     ? pick(integer(1, 10_000), integer(15_000, 45_000), integer(15_000, 45_000), 70_000)
     : CALM_DURATION_MS;
@@ -302,6 +242,9 @@ function draft(choose: Chooser): object {
     duration,
     ...scenario,
     ...(isWild ? extremes(choose) : choose.some({ network: [{ latency: "20ms", jitter: "5ms" }] })),
+    ...oneIn(4, () => ({ machine: randomMachine(choose, isWild) })),
+    // Each expectation is judged, and most have a doubt to weigh.
+    ...oneIn(5, () => ({ expect: EXPECTATIONS, ...choose.some({ unknown: [["Nobody knows."]] }) })),
     ...(isWild && oneIn(100, () => withManyBrokers(scenario))),
     ...(isWild && oneIn(100, () => longAndIdle(scenario))),
     ...(isWild && options.theme === themes.groups && oneIn(24, () => withManyCommits(scenario))),

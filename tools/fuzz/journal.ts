@@ -59,7 +59,8 @@ export class Journal {
     const total = (field: "simulatedMs" | "actions" | "cpuMs") => sumOf(trials, (trial) => trial[field] ?? 0);
     const slowest = trials.reduce((a, b) => ((b.cpuMs ?? 0) > (a.cpuMs ?? 0) ? b : a));
     const seedsByKind = new Map<string, number[]>();
-    for (const { kind, seed } of trials) if (kind) entryOf(seedsByKind, kind, () => []).push(seed);
+    for (const { kind, excuse, seed } of trials)
+      if (kind || excuse) entryOf(seedsByKind, kind ?? `excused: ${excuse}`, () => []).push(seed);
     const table = markdownTable([
       ["Seeds", `${figure(trials[0].seed)} to ${figure(trials[trials.length - 1].seed)}`],
       ["Scenarios", figure(trials.length)],

@@ -11,12 +11,17 @@ export const EXACTLY_ONCE = "exactly-once";
 const FAULTS_BEGIN_MS = 14_000;
 
 /** Returns the cluster with transactional producers and pipelines, whatever its other settings. */
-export function withTransactions<Cluster extends DraftCluster>(choose: Chooser, cluster: Cluster): Cluster {
+export function withTransactions<Cluster extends DraftCluster>(
+  choose: Chooser,
+  cluster: Cluster,
+  isWild: boolean,
+): Cluster {
   const { integer, pick, some, oneIn } = choose;
   const { kafka, topics, producers, groups, brokerConfig } = cluster;
   if (!covers(ruleTable.transactions, kafka)) return cluster;
   const output = `${topics[0].name}-out`;
-  const timeout = () => ({ "transaction.timeout.ms": pick(2000, 8000, 20_000) });
+  // Over a slow link, every attempt at a pipeline's transaction can take longer than 2 s, and so it never gets on.
+  const timeout = () => ({ "transaction.timeout.ms": pick(isWild ? 2000 : 8000, 8000, 20_000) });
   return {
     ...cluster,
     brokerConfig: {
@@ -97,7 +102,7 @@ export function exactlyOnceDraft(choose: Chooser): object {
   return {
     title: EXACTLY_ONCE,
     seed: integer(1, 1e6),
-    duration: 170_000,
+    duration: 200_000,
     kafka,
     ...(isKRaft ? { kraft: { controllers: 1 } } : { zookeeper: { nodes: 1 } }),
     brokers: 3,

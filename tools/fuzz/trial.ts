@@ -1,4 +1,4 @@
-// Runs one scenario twice, in different slices, and says what is wrong with it.
+// Runs one scenario, and says what is wrong with it.
 
 import { Simulation } from "../../sim/cluster/simulation.ts";
 import {
@@ -14,8 +14,9 @@ import {
 import { MS, SECOND } from "../../sim/kernel/time.ts";
 import type { Plan } from "../../sim/scenario/plan/plan.ts";
 import { inconsistencies } from "./checks/consistency.ts";
-import { exactlyOnceViolations, metKafkasOwnFault, unfinishedTransactions } from "./checks/exactly-once.ts";
-import { mustHeal, unhealedParts } from "./checks/healing.ts";
+import { exactlyOnceViolations, kafkasOwnFault, unfinishedTransactions } from "./checks/exactly-once.ts";
+import { excuseFor } from "./checks/excuses.ts";
+import { deadlineUs, unhealedParts } from "./checks/healing.ts";
 import { safetyChecksReached, safetyViolations } from "./checks/safety.ts";
 import { CALM } from "./generate.ts";
 import { LONG } from "./skipping/draft.ts";
@@ -26,8 +27,10 @@ import { EXACTLY_ONCE } from "./transactions.ts";
 const BUDGET = { wild: 20_000, calm: 2_000_000 };
 const SLICE_US = 97 * MS;
 const QUIET_US = 7 * SECOND;
-const PLAYED_OUT_ONE_IN = 10;
-const RECORDED_ONE_IN = 40;
+/** These three are by the scenario's seed. A run that depends on anything but its seed shows that in most scenarios. */
+const PLAYED_OUT_ONE_IN = 23;
+const REPEATED_ONE_IN = 10;
+const RECORDED_ONE_IN = 20;
 
 export interface Trial {
   ending: "passed" | "shortened" | "refused" | "excused" | "failed";
@@ -35,6 +38,8 @@ export interface Trial {
   failure?: string;
   /** Failures of one kind probably have one cause. */
   kind?: string;
+  /** Why Kafka would do the same. */
+  excuse?: string;
   simulatedMs?: number;
   /** The checks that could have failed it, of those that do not always apply. */
   reached?: readonly string[];
@@ -52,19 +57,19 @@ function endedAt(simulation: Simulation, endUs: number): Outcome {
   return simulation.finish();
 }
 
-/** Runs in slices, until the plan ends, the budget is spent, or nothing has happened for a while after `busyUntilUs`. */
-function sliced(plan: Plan, budget: number, busyUntilUs: number) {
+/** Runs in slices, until `endUs`, the budget is spent, or nothing has happened for a while after `busyUntilUs`. */
+function sliced(plan: Plan, budget: number, busyUntilUs: number, endUs = plan.durationUs) {
   const simulation = new Simulation({ ...plan });
   const { clock } = simulation.world;
   const { events } = simulation.observer;
   const isQuiet = () => clock.now > Math.max(busyUntilUs, (events.at(-1)?.atMs ?? 0) * MS) + QUIET_US;
-  while (clock.now < plan.durationUs && clock.sequence < budget && !isQuiet()) {
+  while (clock.now < endUs && clock.sequence < budget && !isQuiet()) {
     const before = clock.sequence;
     simulation.runUntil(clock.now + SLICE_US);
     if (clock.sequence - before > SLICE_US)
       throw new Error("It sets more than one timer for each simulated microsecond.");
   }
-  const isOverBudget = clock.now < plan.durationUs && clock.sequence >= budget;
+  const isOverBudget = clock.now < endUs && clock.sequence >= budget;
   return { outcome: endedAt(simulation, clock.now), played: simulation.plan, isOverBudget };
 }
 
@@ -88,47 +93,66 @@ function recorded(plan: Plan) {
 
 const heals = ({ title }: Plan) => title === CALM || title === EXACTLY_ONCE;
 
-/** A calm run may end once it is quiet. If it has not healed by then, it is played again, to its end. */
-function judge(plan: Plan, mayEndEarly: boolean): Trial {
+/** The model does not cover the new cluster that voters with empty disks would found. */
+const hasLostMetadata = ({ events }: Outcome) =>
+  events.some((event) => event.type === "process-exited" && /metadata is lost/.test(event.reason));
+
+/** What has not healed, and the excuse for it if it has one. */
+function unhealedIn(outcome: Outcome, plan: Plan): { text: string; excuse?: string }[] {
+  if (plan.title === EXACTLY_ONCE) return [...unfinishedTransactions(outcome)].map((text) => ({ text }));
+  return [...unhealedParts(outcome, plan)].map((part) => ({
+    ...part,
+    excuse: excuseFor(part, outcome, plan),
+  }));
+}
+
+/** A run in one piece, or a recorded one, must give what the run in slices gave. */
+function repeats(outcome: Outcome, plan: Plan, endedUs: number): boolean {
+  const isRecorded = endedUs === plan.durationUs && plan.seed % RECORDED_ONE_IN === 0;
+  const again = isRecorded ? recorded(plan) : endedAt(new Simulation({ ...plan }), endedUs);
+  const [first, second] = [outcome, again].map(({ report, story }) => JSON.stringify([report, story]));
+  return first === second;
+}
+
+/** Without `untilUs`, a calm run ends once it is quiet. If it has not healed by then, it is played again, to its deadline. */
+function judge(plan: Plan, untilUs?: number): Trial {
   const isExactlyOnce = plan.title === EXACTLY_ONCE;
   const isCalm = heals(plan);
-  const budget = isCalm ? BUDGET.calm : BUDGET.wild;
   const { outcome, played, isOverBudget } = sliced(
     plan,
-    budget,
-    mayEndEarly ? lastActivityUs(plan) : Infinity,
+    isCalm ? BUDGET.calm : BUDGET.wild,
+    isCalm && untilUs === undefined ? lastActivityUs(plan) : Infinity,
+    untilUs,
   );
   if (isOverBudget && isCalm) return failed("sensible settings led to a storm of events");
-  if (isExactlyOnce && metKafkasOwnFault(outcome)) return { ending: "excused" };
-  const isWhole = played.durationUs === plan.durationUs;
+  const ownFault = isExactlyOnce && kafkasOwnFault(outcome);
+  if (ownFault) return { ending: "excused", excuse: ownFault };
   const [broken] = [
     ...inconsistencies(outcome, played),
     ...(isExactlyOnce ? exactlyOnceViolations(outcome) : safetyViolations(outcome, played)),
   ];
   if (broken) return failed(broken);
-  const [unhealed] = isExactlyOnce
-    ? unfinishedTransactions(outcome)
-    : isCalm
-      ? unhealedParts(outcome, plan)
-      : [];
-  if (unhealed) return isWhole ? failed(unhealed) : judge(plan, false);
-  const passed = {
-    ending: isOverBudget ? "shortened" : "passed",
+  if (hasLostMetadata(outcome)) return { ending: "refused" };
+
+  const dueUs = deadlineUs(outcome, plan);
+  const mustHeal = isCalm && dueUs <= plan.durationUs;
+  const unhealed = mustHeal ? unhealedIn(outcome, plan) : [];
+  const unexcused = unhealed.find(({ excuse }) => !excuse);
+  if (mustHeal && played.durationUs < dueUs && (unexcused || plan.seed % PLAYED_OUT_ONE_IN === 0))
+    return judge(plan, dueUs);
+  if (unexcused) return failed(unexcused.text);
+  if (plan.seed % REPEATED_ONE_IN === 0 && !repeats(outcome, plan, played.durationUs))
+    return failed("a second run differs");
+  const couldFailToHeal = mustHeal && !excuseFor({ kind: "unsettled", text: "" }, outcome, plan);
+  return {
+    ending: unhealed.length > 0 ? "excused" : isOverBudget ? "shortened" : "passed",
+    excuse: unhealed[0]?.excuse,
     simulatedMs: played.durationUs / MS,
     reached: [
       ...(isExactlyOnce ? ["exactly-once"] : safetyChecksReached(outcome, played)),
-      ...(isExactlyOnce || (isCalm && mustHeal(outcome, plan)) ? ["it heals"] : []),
+      ...(couldFailToHeal ? ["it heals"] : []),
     ],
-  } as const;
-  // These are long, and the other family is enough to show that runs repeat.
-  if (isExactlyOnce && !isWhole) return passed;
-  const again =
-    isWhole && plan.seed % RECORDED_ONE_IN === 0
-      ? recorded(plan)
-      : endedAt(new Simulation({ ...plan }), played.durationUs);
-  const [first, second] = [outcome, again].map(({ report, story }) => JSON.stringify([report, story]));
-  if (first !== second) return failed("a second run differs");
-  return passed;
+  };
 }
 
 function skippingTrial(scenario: Scenario): Trial {
@@ -146,7 +170,7 @@ export function trialOf(scenario: Scenario, planned?: Plan): Trial {
     if (scenario.title === LONG) return skippingTrial(scenario);
     // Every other check is about single requests.
     const plan = { ...(planned ?? planScenario(scenario)), exact: true };
-    return judge(plan, heals(plan) && plan.seed % PLAYED_OUT_ONE_IN !== 0);
+    return judge(plan);
   } catch (error) {
     // A quorum that loses its metadata to wiped disks is refused in mid-run.
     if (error instanceof ScenarioError) return { ending: "refused" };

@@ -1,16 +1,15 @@
 // What transactions guarantee when every setting is safe.
 
 import type { Outcome } from "../../../sim/index.ts";
-import { missesSecondRound } from "./healing.ts";
+import { missesSecondRound } from "./excuses.ts";
 
-/**
- * Kafka itself fails in three ways: a delayed EndTxn (KAFKA-17754) or marker (KIP-1228) ends the next transaction, or a
- * cooperative rebalance leaves a partition unread.
- */
-export const metKafkasOwnFault = ({ report, events }: Outcome): boolean =>
-  report.events["transaction-ended-late"] > 0 ||
-  report.events["marker-arrived-late"] > 0 ||
-  Object.keys(report.groups).some((name) => missesSecondRound(name, events));
+/** Names the fault of Kafka's own that this run met, if any. */
+export function kafkasOwnFault({ report, events }: Outcome): string | undefined {
+  if (report.events["transaction-ended-late"] > 0) return "a delayed EndTxn (KAFKA-17754)";
+  if (report.events["marker-arrived-late"] > 0) return "a delayed marker (KIP-1228)";
+  if (Object.keys(report.groups).some((name) => missesSecondRound(name, events)))
+    return "a cooperative rebalance lost its second round";
+}
 
 /** These hold at any moment. */
 export function* exactlyOnceViolations({ report }: Outcome): Generator<string> {

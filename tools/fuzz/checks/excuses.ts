@@ -1,0 +1,119 @@
+// The ways in which real Kafka does not heal either. test/fuzz/excuses.test.ts has a scenario for each, and its remedy.
+
+import type { NotableEvent, Outcome } from "../../../sim/index.ts";
+import { MS } from "../../../sim/kernel/time.ts";
+import { writersIn } from "../../../sim/scenario/plan/cluster-plan.ts";
+import type { Plan } from "../../../sim/scenario/plan/plan.ts";
+import type { Unhealed } from "./healing.ts";
+
+type Excuse = (part: Unhealed, outcome: Outcome, plan: Plan) => boolean;
+
+const hasExited = (events: NotableEvent[], reason: RegExp, node = /^/) =>
+  events.some(
+    (event) => event.type === "process-exited" && reason.test(event.reason) && node.test(event.node),
+  );
+
+const isOfClients = ({ kind }: Unhealed) => kind !== "leader" && kind !== "isr";
+
+/** A static member's return starts no rebalance, so a cooperative rebalance can be left without its second round. */
+export function missesSecondRound(name: string, allEvents: NotableEvent[]): boolean {
+  const events = allEvents.filter((event) => "group" in event && event.group === name);
+  const last = events.findLast((event) => event.type === "rebalance-finished");
+  if (!last || last.unowned === 0) return false;
+  return events.some((event) => event.id > last.id && event.type === "member-joined" && event.replaces);
+}
+
+export const excuses = {
+  /** It stays offline until the broker's next start (KIP-112). */
+  "a log directory failed": (_, { report }) => report.events["log-dir-failed"] > 0,
+
+  /** Before 2.2, the broker is then never told which partitions it has (KIP-380). */
+  "the controller missed a restart": (_, { report }) => report.events["bounce-missed"] > 0,
+
+  /** Before 2.1, it exits each time that it starts. */
+  "a follower is ahead of its leader": (_, { events }) => hasExited(events, /ahead of/),
+
+  /** It refuses the clients that have seen more than it has. */
+  "the only ZooKeeper server lost its data": (_, { report }, { clusters, timeline }) => {
+    const wiped = timeline.flatMap((action) => (action.do === "start" && action.wipe ? action.target : []));
+    return (
+      report.mode === "zookeeper" &&
+      clusters.some(({ quorum: { nodes } }) => nodes.length === 1 && wiped.includes(nodes[0].name))
+    );
+  },
+
+  /** Unclean election is on by default before 0.11, and such a controller may empty an ISR. A newer one never refills it. */
+  "an old controller emptied an ISR": (_, { report }, { clusters, timeline }) =>
+    report.mode === "zookeeper" &&
+    Object.values(report.partitions).some(({ isr }) => isr.length === 0) &&
+    (clusters.some(({ brokers }) => brokers.some(({ release }) => release !== brokers[0].release)) ||
+      timeline.some((action) => "release" in action && action.release)),
+
+  /** One socket buffer gets through in each round trip, so a distant follower's fetch can time out every time. */
+  "a fetch outlasts its timeout": (_, { report }, { clusters }) => {
+    const behind = Object.values(report.partitions).filter(
+      ({ isr, replicas }) => isr.length < replicas.length,
+    );
+    const sizeBytes = Math.max(0, ...behind.map((partition) => partition.sizeBytes));
+    return clusters
+      .flatMap(({ brokers }) => brokers)
+      .some(({ config, network }) => {
+        const bytes = Math.min(sizeBytes, config["replica.fetch.max.bytes"]);
+        const roundTrips = 1 + bytes / config["replica.socket.receive.buffer.bytes"];
+        return roundTrips * 2 * network.latencyUs > config["request.timeout.ms"] * MS;
+      });
+  },
+
+  /** Before 3.7, every write with acks=all is then refused. */
+  "a topic has fewer replicas than its min ISR": (part, { report }) =>
+    isOfClients(part) && report.metrics.UnderMinIsrPartitionCount.last > 0,
+
+  "a cooperative rebalance lost its second round": ({ kind, subject }, { report, events }) =>
+    Object.keys(report.groups).some(
+      (name) => (kind === "unsettled" || subject === name) && missesSecondRound(name, events),
+    ),
+
+  /** Under ZooKeeper, a broker that was away when a reassignment took a partition from it is never told. */
+  "a broker leads a partition that has left it": ({ kind }, { report: { verdict, partitions, mode } }) => {
+    const [, id, name] =
+      /broker-(\d+) still thought it was the leader of (\S+?)[.,]( |$)/.exec(verdict.text) ?? [];
+    return (
+      kind === "unsettled" &&
+      mode === "zookeeper" &&
+      partitions[name]?.replicas.includes(Number(id)) === false
+    );
+  },
+
+  /** It cannot write a batch above the `segment.bytes` that it has copied, or a record above its `max.request.size`. */
+  "a mirror's batch is too large": ({ kind, subject }, { report, events }) =>
+    Object.keys(report.mirrors).some(
+      (name) =>
+        (kind === "unsettled" || kind === "pending" || subject === name) &&
+        hasExited(events, /RECORD_(LIST_)?TOO_LARGE/, new RegExp(`^${name}-`)),
+    ),
+
+  /** Its transaction aborts, so it reads the same records again, and makes the same batch. */
+  "a pipeline's batch is too large": (part, { report }, { clusters }) =>
+    isOfClients(part) &&
+    clusters
+      .flatMap(({ groups }) => groups)
+      .some(({ name, output }) => output?.exactlyOnce && report.producers[name].errors.RECORD_LIST_TOO_LARGE),
+
+  /** After a fatal error, a producer of librdkafka or a consumer of kafkajs stays down until its process restarts. */
+  "a client gave up": (part, { events }) =>
+    isOfClients(part) &&
+    events.some(
+      (event) => event.type === "producer-stopped" || (event.type === "consumer-crashed" && !event.restarts),
+    ),
+
+  /** It commits nothing for a fetch that holds only markers or aborted records. */
+  "kafkajs does not commit past a marker": ({ kind, subject }, _, { clusters }) =>
+    kind === "lag" &&
+    clusters.flatMap(writersIn).some(({ transaction }) => transaction !== null) &&
+    clusters
+      .flatMap(({ groups }) => groups)
+      .some(({ name, client }) => name === subject && client.rules.storesOffsets === "after-record"),
+} satisfies Record<string, Excuse>;
+
+export const excuseFor = (part: Unhealed, outcome: Outcome, plan: Plan): string | undefined =>
+  Object.entries<Excuse>(excuses).find(([, applies]) => applies(part, outcome, plan))?.[0];
