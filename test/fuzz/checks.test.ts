@@ -3,6 +3,7 @@
 import { expect, it } from "vitest";
 import { planScenario, run } from "../../sim/index.ts";
 import { inconsistencies } from "../../tools/fuzz/checks/consistency.ts";
+import { excuseFor } from "../../tools/fuzz/checks/excuses.ts";
 import { unhealedParts } from "../../tools/fuzz/checks/healing.ts";
 import { safetyViolations } from "../../tools/fuzz/checks/safety.ts";
 
@@ -27,7 +28,11 @@ function objectionsTo(scenario, change) {
   const outcome = structuredClone({ report, story, events });
   change(outcome);
   const plan = planScenario(scenario);
-  return [inconsistencies, safetyViolations, unhealedParts].flatMap((check) => [...check(outcome, plan)]);
+  return [
+    ...inconsistencies(outcome, plan),
+    ...safetyViolations(outcome, plan),
+    ...[...unhealedParts(outcome, plan)].flatMap((part) => (excuseFor(part, outcome, plan) ? [] : part.text)),
+  ];
 }
 
 /** Changes a field, which must be one that a real run has. */

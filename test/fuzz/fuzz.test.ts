@@ -41,6 +41,10 @@ it("draws every action, release and setting", () => {
     "compressionRatio",
     "producer_byte_rate",
     "consumer_byte_rate",
+    "machine",
+    "metadataVersion",
+    "rackAware",
+    "expect",
     ...Object.values(settings).flatMap((table) => [...table.keys()]),
   ]);
   for (let seed = 1; seed <= 5000 && missing.size > 0; seed++) {
@@ -54,7 +58,7 @@ it("draws every action, release and setting", () => {
 
 const failover = {
   title: CALM,
-  seed: 1,
+  seed: 10,
   duration: 170_000,
   brokers: 2,
   topics: [{ name: "t", assignment: [[0, 1]] }],

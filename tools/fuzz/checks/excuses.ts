@@ -33,15 +33,6 @@ export const excuses = {
   /** Before 2.1, it exits each time that it starts. */
   "a follower is ahead of its leader": (_, { events }) => hasExited(events, /ahead of/),
 
-  /** It refuses the clients that have seen more than it has. */
-  "the only ZooKeeper server lost its data": (_, { report }, { clusters, timeline }) => {
-    const wiped = timeline.flatMap((action) => (action.do === "start" && action.wipe ? action.target : []));
-    return (
-      report.mode === "zookeeper" &&
-      clusters.some(({ quorum: { nodes } }) => nodes.length === 1 && wiped.includes(nodes[0].name))
-    );
-  },
-
   /** Unclean election is on by default before 0.11, and such a controller may empty an ISR. A newer one never refills it. */
   "an old controller emptied an ISR": (_, { report }, { clusters, timeline }) =>
     report.mode === "zookeeper" &&

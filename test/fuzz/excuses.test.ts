@@ -1,0 +1,157 @@
+// For each excuse, a cluster that does not heal for that reason alone, and the one change that mends it.
+
+import { expect, it } from "vitest";
+import { planScenario, run } from "../../sim/index.ts";
+import { excuseFor, excuses } from "../../tools/fuzz/checks/excuses.ts";
+import { unhealedParts } from "../../tools/fuzz/checks/healing.ts";
+
+const at = (time, verb, target, rest = {}) => ({ at: time, do: verb, target, ...rest });
+const topic = (assignment, config = {}) => ({ topics: [{ name: "t", assignment, config }] });
+const producer = (fields = {}) => ({ producers: [{ name: "p", topic: "t", rate: 2, stop: "10s", ...fields }] });
+const earliest = { "auto.offset.reset": "earliest" };
+
+const base = { duration: "140s", brokers: 2, controller: 1, ...topic([[0, 1]]), ...producer() };
+const then = (scenario, ...steps) => ({ timeline: [...scenario.timeline, ...steps] });
+
+const cases = {
+  // ReplicaManager.handleLogDirFailure takes the directory out of LogManager's live ones, and only a start lists them again.
+  "a log directory failed": {
+    brokerConfig: { "log.dirs": "/a,/b", "offsets.topic.num.partitions": 1 },
+    ...topic([[0, 1], [0, 1]]),
+    timeline: [at("2s", "fail-disk", "broker-0", { dir: 0, for: "1s" })],
+    remedy: (own) => then(own, at("20s", "stop", "broker-0", { for: "1s" })),
+  },
+  // Until broker epochs, the controller compared only the ids under /brokers/ids.
+  "the controller missed a restart": {
+    kafka: "2.1",
+    groups: [{ name: "g", topics: ["t"], start: "12s", config: earliest }],
+    brokerConfig: { "controlled.shutdown.enable": false, "zookeeper.session.timeout.ms": 18_000 },
+    timeline: [at("2s", "pause", "broker-1", { for: "6s" }), at("2100ms", "stop", "broker-0", { for: "1s" })],
+    remedy: () => ({ kafka: "2.2" }),
+  },
+  // ReplicaFetcherThread.handleOffsetOutOfRange exited when it would have had to truncate with unclean election off.
+  "a follower is ahead of its leader": {
+    kafka: "0.10",
+    ...topic([[0, 1]], { "unclean.leader.election.enable": false }),
+    timeline: [
+      at("11s", "stop", "broker-1", { for: "30s" }),
+      at("20s", "stop", "broker-0"),
+      at("25s", "start", "broker-0", { wipe: true }),
+    ],
+    remedy: () => topic([[0, 1]], { "unclean.leader.election.enable": true }),
+  },
+  // KafkaController.removeReplicaFromIsr kept the last member only with unclean election off.
+  "an old controller emptied an ISR": {
+    kafka: "0.10",
+    ...topic([[0]]),
+    timeline: [
+      at("11s", "kill", "broker-0"),
+      at("25s", "kill", "broker-1"),
+      at("40s", "start", ["broker-0", "broker-1"], { kafka: "0.11" }),
+    ],
+    remedy: () => topic([[0]], { "unclean.leader.election.enable": true }),
+  },
+  // A follower reads through `replica.socket.receive.buffer.bytes`, and gives up on a fetch after `request.timeout.ms`.
+  "a fetch outlasts its timeout": {
+    brokers: [{ id: 0 }, { id: 1, network: { latency: "150ms" } }],
+    brokerConfig: { "request.timeout.ms": 2000 },
+    ...producer({ recordSize: "900KB", stop: "1s", config: { acks: 1 } }),
+    remedy: () => ({ brokerConfig: { "request.timeout.ms": 30_000 } }),
+  },
+  // Partition.effectiveMinIsr came in 3.7.
+  "a topic has fewer replicas than its min ISR": {
+    kafka: "3.6",
+    ...topic([[0]], { "min.insync.replicas": 2 }),
+    ...producer({ config: { "delivery.timeout.ms": 300_000 } }),
+    remedy: () => ({ kafka: "3.7" }),
+  },
+  // The owner gives up a partition and would join again, but is restarted first. The coordinator hands its successor
+  // the stored assignment, since a static member with the same protocols starts no rebalance (KIP-345).
+  "a cooperative rebalance lost its second round": {
+    ...topic([[0, 1], [1, 0]]),
+    groups: [
+      {
+        name: "g",
+        topics: ["t"],
+        static: true,
+        config: { ...earliest, "partition.assignment.strategy": "cooperative-sticky" },
+      },
+    ],
+    network: { latency: "100ms", jitter: 0 },
+    timeline: [{ at: "12s", do: "add-consumer", group: "g" }, at("14s", "kill", "g-0", { for: "1s" })],
+    remedy: ({ groups }) => ({ groups: [{ ...groups[0], static: false }] }),
+  },
+  // The controller sends StopReplica only to live brokers, and LeaderAndIsr only to a partition's replicas.
+  "a broker leads a partition that has left it": {
+    brokers: 3,
+    timeline: [
+      at("11s", "cut", "broker-0", { for: "40s" }),
+      { at: "35s", do: "reassign", partition: "t-0", replicas: [1, 2] },
+    ],
+    remedy: (own) => then(own, at("70s", "stop", "broker-0", { for: "1s" })),
+  },
+  // UnifiedLog.append throws RecordBatchTooLargeException, which the producer neither retries nor splits.
+  "a mirror's batch is too large": {
+    ...topic([[0, 1]], { "segment.bytes": 1000 }),
+    clusters: [{ name: "dr", brokers: 1 }],
+    mirrors: [{ name: "m", from: "main", to: "dr", topics: "t", start: "12s" }],
+    remedy: ({ mirrors }) => ({ mirrors: [{ ...mirrors[0], producer: { config: { "batch.size": 500 } } }] }),
+  },
+  "a pipeline's batch is too large": {
+    topics: [{ name: "t" }, { name: "out", config: { "segment.bytes": 1000 } }],
+    network: { latency: "20ms" },
+    groups: [
+      { name: "g", topics: ["t"], start: "12s", config: earliest, writesTo: { topic: "out", exactlyOnce: true } },
+    ],
+    remedy: () => ({ topics: [{ name: "t" }, { name: "out" }] }),
+  },
+  // kafkajs restarts a consumer only after an error that it counts as retriable, and a missing coordinator is not one.
+  "a client gave up": {
+    duration: "4m",
+    brokers: 3,
+    brokerConfig: { "offsets.topic.replication.factor": 1, "offsets.topic.num.partitions": 1 },
+    ...topic([[0, 1, 2]]),
+    ...producer({ stop: "20s" }),
+    groups: [{ name: "g", topics: ["t"], client: "kafkajs" }],
+    timeline: [at("10s", "stop", "coordinator:g", { for: "150s" })],
+    remedy: (own) => then(own, at("180s", "kill", "g-0", { for: "1s" })),
+  },
+  // Its runner commits only after a batch with records in it.
+  "kafkajs does not commit past a marker": {
+    ...producer({ config: { "transactional.id": "p" }, transaction: { every: "1s", abort: 1 } }),
+    groups: [{ name: "g", topics: ["t"], client: "kafkajs", config: { fromBeginning: true } }],
+    remedy: () => ({ groups: [{ name: "g", topics: ["t"], config: earliest }] }),
+  },
+};
+
+/** The excuse for each thing that has not healed. */
+function excusesIn(scenario) {
+  const [outcome, plan] = [run(scenario), planScenario(scenario)];
+  return new Set([...unhealedParts(outcome, plan)].map((part) => excuseFor(part, outcome, plan) ?? part.text));
+}
+
+it.each(Object.keys(excuses))("does not heal by itself if %s", (excuse) => {
+  const { remedy, ...own } = cases[excuse];
+  const scenario = { ...base, ...own };
+  expect(excusesIn(scenario)).toEqual(new Set([excuse]));
+  expect(excusesIn({ ...scenario, ...remedy(scenario) })).toEqual(new Set());
+});
+
+it("repeats a pipeline's transaction for ever if its work takes longer than its timeout", () => {
+  const pipeline = (timeoutMs) => ({
+    ...base,
+    brokerConfig: { "transaction.abort.timed.out.transaction.cleanup.interval.ms": 1000 },
+    topics: [{ name: "t" }, { name: "out" }],
+    groups: [
+      {
+        name: "g",
+        topics: ["t"],
+        start: "12s",
+        processingTime: "200ms",
+        config: earliest,
+        writesTo: { topic: "out", exactlyOnce: true, config: { "transaction.timeout.ms": timeoutMs } },
+      },
+    ],
+  });
+  expect([2000, 8000].map((timeoutMs) => run(pipeline(timeoutMs)).report.groups.g.output.written)).toEqual([0, 20]);
+});
