@@ -7,7 +7,9 @@ import { unhealedParts } from "../../tools/fuzz/checks/healing.ts";
 
 const at = (time, verb, target, rest = {}) => ({ at: time, do: verb, target, ...rest });
 const topic = (assignment, config = {}) => ({ topics: [{ name: "t", assignment, config }] });
-const producer = (fields = {}) => ({ producers: [{ name: "p", topic: "t", rate: 2, stop: "10s", ...fields }] });
+const producer = (fields = {}) => ({
+  producers: [{ name: "p", topic: "t", rate: 2, stop: "10s", ...fields }],
+});
 const earliest = { "auto.offset.reset": "earliest" };
 
 const base = { duration: "140s", brokers: 2, controller: 1, ...topic([[0, 1]]), ...producer() };
@@ -17,7 +19,10 @@ const cases = {
   // ReplicaManager.handleLogDirFailure takes the directory out of LogManager's live ones, and only a start lists them again.
   "a log directory failed": {
     brokerConfig: { "log.dirs": "/a,/b", "offsets.topic.num.partitions": 1 },
-    ...topic([[0, 1], [0, 1]]),
+    ...topic([
+      [0, 1],
+      [0, 1],
+    ]),
     timeline: [at("2s", "fail-disk", "broker-0", { dir: 0, for: "1s" })],
     remedy: (own) => then(own, at("20s", "stop", "broker-0", { for: "1s" })),
   },
@@ -68,7 +73,10 @@ const cases = {
   // The owner gives up a partition and would join again, but is restarted first. The coordinator hands its successor
   // the stored assignment, since a static member with the same protocols starts no rebalance (KIP-345).
   "a cooperative rebalance lost its second round": {
-    ...topic([[0, 1], [1, 0]]),
+    ...topic([
+      [0, 1],
+      [1, 0],
+    ]),
     groups: [
       {
         name: "g",
@@ -101,7 +109,13 @@ const cases = {
     topics: [{ name: "t" }, { name: "out", config: { "segment.bytes": 1000 } }],
     network: { latency: "20ms" },
     groups: [
-      { name: "g", topics: ["t"], start: "12s", config: earliest, writesTo: { topic: "out", exactlyOnce: true } },
+      {
+        name: "g",
+        topics: ["t"],
+        start: "12s",
+        config: earliest,
+        writesTo: { topic: "out", exactlyOnce: true },
+      },
     ],
     remedy: () => ({ topics: [{ name: "t" }, { name: "out" }] }),
   },
@@ -127,7 +141,9 @@ const cases = {
 /** The excuse for each thing that has not healed. */
 function excusesIn(scenario) {
   const [outcome, plan] = [run(scenario), planScenario(scenario)];
-  return new Set([...unhealedParts(outcome, plan)].map((part) => excuseFor(part, outcome, plan) ?? part.text));
+  return new Set(
+    [...unhealedParts(outcome, plan)].map((part) => excuseFor(part, outcome, plan) ?? part.text),
+  );
 }
 
 it.each(Object.keys(excuses))("does not heal by itself if %s", (excuse) => {
@@ -153,5 +169,7 @@ it("repeats a pipeline's transaction for ever if its work takes longer than its 
       },
     ],
   });
-  expect([2000, 8000].map((timeoutMs) => run(pipeline(timeoutMs)).report.groups.g.output.written)).toEqual([0, 20]);
+  expect([2000, 8000].map((timeoutMs) => run(pipeline(timeoutMs)).report.groups.g.output.written)).toEqual([
+    0, 20,
+  ]);
 });

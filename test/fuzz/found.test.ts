@@ -355,3 +355,30 @@ it("ends a kafkajs send to a partition that its topic no longer has", () => {
   });
   expect(report.records.pending).toBe(0);
 });
+
+it("creates a pipeline's output topic on first use", () => {
+  const { groups } = simulate({
+    ...oneTopic,
+    brokerConfig: { "auto.create.topics.enable": true },
+    producers: [{ name: "p", topic: "t", rate: 2, stop: "5s" }],
+    groups: [
+      { name: "g", topics: ["t"], config: { "auto.offset.reset": "earliest" }, writesTo: { topic: "out" } },
+    ],
+  });
+  expect(groups.g.output.written).toBe(10);
+});
+
+it("leaves a consumer that was refused out of its group's rolling restart", () => {
+  const { settled } = simulate({
+    kafka: "4.1",
+    brokers: 3,
+    duration: "60s",
+    topics: [{ name: "t" }, { name: "u" }],
+    groups: [{ name: "g", topics: ["t"], config: { "group.protocol": "consumer" } }],
+    timeline: [
+      { at: "1s", do: "add-consumer", group: "g", topics: ["u"] },
+      { at: "2s", do: "rolling-restart", target: "group:g" },
+    ],
+  });
+  expect(settled).toBe(true);
+});

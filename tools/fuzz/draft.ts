@@ -23,7 +23,13 @@ export interface DraftCluster {
   zookeeper?: { nodes: number };
   brokers: { id: number; rack?: string }[];
   brokerConfig: Config;
-  topics: { name: string; partitions: number; replicationFactor: number; config?: Config }[];
+  topics: {
+    name: string;
+    partitions: number;
+    replicationFactor: number;
+    existing?: string;
+    config?: Config;
+  }[];
   producers: { name: string; instances?: number; topics: readonly string[]; config: Config }[];
   groups: { name: string; topics: readonly string[]; consumers: number; config: Config }[];
   clusters?: (DraftCluster & { name: string })[];

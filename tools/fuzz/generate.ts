@@ -35,7 +35,7 @@ import { withWorkloads } from "./workloads.ts";
 /** The title by which a calm scenario is told from a wild one. */
 export const CALM = "calm";
 const CALM_PERCENT = 62;
-const UNGUARDED_ONE_IN = 5;
+const UNGUARDED_PERCENT = { wild: 40, calm: 12 };
 const CALM_FAULTS_BEGIN_MS = 15_000;
 /** It leaves room for the longest deadline to heal. Nearly every run is over in a tenth of it. */
 const CALM_DURATION_MS = 600_000;
@@ -222,7 +222,7 @@ function draft(choose: Chooser): object {
     ? pick(integer(1, 10_000), integer(15_000, 45_000), integer(15_000, 45_000), 70_000)
     : CALM_DURATION_MS;
   const untilMs = isWild ? Math.floor(duration * 0.8) : CALM_FAULTS_BEGIN_MS;
-  const isGuarded = integer(1, UNGUARDED_ONE_IN) > 1;
+  const isGuarded = integer(1, 100) > UNGUARDED_PERCENT[isWild ? "wild" : "calm"];
   const options = { isWild, isGuarded, untilMs, theme: pick(...Object.values(themes)) };
   const main = randomCluster(choose, options, "", 4);
   if (isWild && main.zookeeper)

@@ -52,6 +52,8 @@ class SendTimes {
 
 /** The producer's `send()` for a mirror or a pipeline, which sends one record for each that it has read, with the same key. */
 export class CopySender {
+  /** The topics that a `send()` has had to wait for. The producer asks for these, and so may create them. */
+  readonly awaited = new Set<string>();
   private readonly streams = new Map<RecordStream, CopiedStream>();
 
   constructor(
@@ -71,6 +73,7 @@ export class CopySender {
     const stream = batch.stream as RecordStream;
     const partitions = this.client.partitionsOf(topic);
     if (this.client.hasForgottenMetadata || partitions.length <= (partition ?? 0)) {
+      this.awaited.add(topic);
       this.client.requestUpdate();
       return 0;
     }

@@ -88,7 +88,7 @@ export class Producer implements Program, TransactionalSender {
         this.wakeUp();
       },
       connectionChanged: (broker) => this.connectionChanged(broker),
-      needsTopic: (topic) => this.application.awaitsMetadata(topic),
+      needsTopic: (topic) => this.application.awaitsMetadata(topic) || this.copies.awaited.has(topic),
       sleepsThrough: (deadlineUs) => this.sleepsThrough(deadlineUs),
     });
     const { client } = this;

@@ -8,7 +8,7 @@ import type { Catalog, TopicPartition } from "../../protocol/topic-partition.ts"
 import type { GroupOffsets, ResetTarget } from "../../scenario/plan/actions.ts";
 import type { GroupPlan } from "../../scenario/plan/cluster-plan.ts";
 import type { Group } from "../nodes/kafka-cluster.ts";
-import type { Node } from "../nodes/nodes.ts";
+import type { Node, Nodes } from "../nodes/nodes.ts";
 import { Skipped } from "../skipped.ts";
 
 /**
@@ -66,12 +66,14 @@ const protocolOf = ({ config, topics, subscription = topics }: GroupPlan) =>
  * The coordinators here hold no vote on assignors, convert no group from one protocol to the other, and under
  * KIP-848 assign the same topics to every member.
  */
-export function refuseOtherProtocol({ joiners }: Group, newcomer: Node): void {
+export function refuseOtherProtocol({ joiners }: Group, newcomer: Node, nodes: Nodes): void {
   const own = joiners.get(newcomer);
   for (const [{ name, supervisor }, plan] of own ? joiners : []) {
-    if (own && supervisor.process && protocolOf(plan) !== protocolOf(own))
-      throw new Skipped(
-        `${name} uses ${protocolOf(plan)}, and a group that mixes this with another is not simulated`,
-      );
+    if (!own || !supervisor.process || protocolOf(plan) === protocolOf(own)) continue;
+    // No later action may start it, or wait for it.
+    nodes.byName.delete(newcomer.name);
+    throw new Skipped(
+      `${name} uses ${protocolOf(plan)}, and a group that mixes this with another is not simulated`,
+    );
   }
 }

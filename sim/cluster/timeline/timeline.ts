@@ -160,7 +160,7 @@ export class Timeline {
       case "add-consumer": {
         const [cluster, group] = this.group(action.group);
         const node = cluster.addConsumer(group, action);
-        refuseOtherProtocol(group, node);
+        refuseOtherProtocol(group, node, this.nodes);
         state(node);
         node.supervisor.boot(false);
         return null;
