@@ -187,6 +187,11 @@ class Trace {
     const batch = batchesIn(message, request).find(this.isIn);
     if (batch && request.api === "Produce") {
       const again = this.sends++ > 0;
+      if (batch.merged)
+        this.tell(
+          "Held for the next step of a skipped stretch",
+          'Its batch stands for many, so the times below are up to a second late. Set "exact": true to see its own.',
+        );
       this.tell(
         `Sent${again ? " again" : ""} to ${to}`,
         `In a batch of ${counted(batch.count, "record")}${request.writer ? `, in the transaction of ${request.writer.transactionalId}, producer epoch ${request.writer.producerEpoch}` : ""}.`,

@@ -9,7 +9,7 @@ const LEAST_LABEL = 60;
 export function SkippedLane({ stretches, x }: { stretches: readonly SkippedStretch[]; x: TimeScale }) {
   const spans = stretches.map(({ fromMs, toMs }) => ({ startMs: fromMs, endMs: toMs }));
   return (
-    <Lane label="skipped" part="skipped">
+    <Lane label="skipped ahead" part="skipped">
       {place(spans, x).map(({ span, width, style }) => (
         <div key={span.startMs} class="span calm" style={style} title={MEANING}>
           {width >= LEAST_LABEL && "steady"}
