@@ -25,7 +25,7 @@ export async function roomFlaws(page: Page, room: Room): Promise<string[]> {
       const { backgroundColor, backgroundImage } = getComputedStyle(element);
       return backgroundColor !== "rgba(0, 0, 0, 0)" || backgroundImage !== "none";
     };
-    const lesson = document.querySelector(".lesson") as Element;
+    const lesson = document.querySelector(".lesson, .exercise") as Element;
 
     if (!scrolls && document.documentElement.scrollHeight > innerHeight + SLACK)
       flaws.push("the page scrolls");
@@ -37,7 +37,7 @@ export async function roomFlaws(page: Page, room: Room): Promise<string[]> {
 
     // Hit testing is how the browser tells what lies on top, and it passes over what ignores the pointer.
     const probing = document.head.appendChild(document.createElement("style"));
-    probing.textContent = ".lesson * { pointer-events: auto !important }";
+    probing.textContent = ":is(.lesson, .exercise) * { pointer-events: auto !important }";
     const walker = document.createTreeWalker(lesson, NodeFilter.SHOW_TEXT);
     for (let node = walker.nextNode(); node; node = walker.nextNode()) {
       const element = node.parentElement;

@@ -3,8 +3,10 @@
 import { join } from "node:path";
 import type { Page } from "playwright-core";
 import { expect, it } from "vitest";
+import { bundledExercises } from "../../exercises/index.ts";
 import { bundledLessons } from "../../lessons/index.ts";
 import { readLesson } from "../../sim/index.ts";
+import { button } from "../../tools/browser/driving.ts";
 import { isThorough } from "../thorough.ts";
 import { describeInBrowser, openPage } from "./harness.ts";
 import { roomFlaws } from "./room-flaws.ts";
@@ -62,6 +64,20 @@ describeInBrowser.each(ROOMS)("on a $name", ({ name: room, mode, viewport, ...li
           await page.screenshot({ path: join(folder, `${room}-${name}-${screen}.png`), fullPage: true });
       }
       expect(flaws).toEqual([]);
+    },
+  );
+});
+
+describeInBrowser("an exercise", () => {
+  it.each(isThorough ? bundledExercises.map(({ name }) => name) : ["keep-the-backlog"])(
+    "%s has nothing clipped on a laptop",
+    async (name) => {
+      const page = await openPage({ url: `#learn=${name}`, reducedMotion: "reduce" });
+      await page.getByRole("textbox").first().fill("s1");
+      await page.keyboard.press("Enter");
+      await button(page, "Run it").click();
+      await page.getByText("Not yet.").waitFor();
+      expect(await roomFlaws(page, { leastType: 10 })).toEqual([]);
     },
   );
 });

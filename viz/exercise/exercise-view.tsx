@@ -5,6 +5,7 @@ import { formatTime } from "../design/format.ts";
 import { Icon, IconButton } from "../design/icon.tsx";
 import { Popover } from "../design/popover.tsx";
 import { ordinalOf } from "../learn/course.ts";
+import { lessonLayout } from "../learn/lesson-layout.ts";
 import { Links } from "../learn/links.tsx";
 import { type ExercisePlace, isEmbedded, lessonBeside, openNamed, showContents } from "../learn/location.ts";
 import { Panels } from "../learn/panels.tsx";
@@ -187,7 +188,13 @@ function Working({
         </footer>
       </section>
       <div class="picture">
-        <Stage run={run} playheadMs={work.playheadMs} parts={{ hide: variant.hide }} breakable={false} />
+        <Stage
+          run={run}
+          playheadMs={work.playheadMs}
+          parts={{ hide: variant.hide }}
+          breakable={false}
+          layoutOf={lessonLayout}
+        />
         <Panels player={work} panel={variant.panel} figures={variant.figures} />
         <Scrubber work={work} />
       </div>
