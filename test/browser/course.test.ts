@@ -88,6 +88,8 @@ describeInBrowser("the course", () => {
     await expectAccessible(page);
 
     await button(page, "Back").click();
+    await page.getByLabel("Type a key").fill("");
+    expect(await page.locator(".hasher output").textContent()).toBe("–");
     await page.getByLabel("Type a key").fill("cairo");
     expect(await page.locator(".hasher output").textContent()).toBe("orders-1");
     expect(page.url()).toMatch(/#learn=keys&step=3$/);

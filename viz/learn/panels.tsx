@@ -99,6 +99,8 @@ function KeyHasher({ frame }: { frame: Frame }) {
   });
   const hash = keyHash(key, "java");
   const remainder = hash % partitions.length;
+  // An empty field would pass for a record without a key, which is not hashed at all.
+  const shown = (result: string | number) => (key === "" ? "–" : result);
   return (
     <div class="hasher">
       <label class="field">
@@ -111,13 +113,13 @@ function KeyHasher({ frame }: { frame: Frame }) {
         />
       </label>
       <span class="field">
-        {word("itsHash")} <b class="number">{formatCount(hash)}</b>
+        {word("itsHash")} <b class="number">{shown(formatCount(hash))}</b>
       </span>
       <span class="field">
-        {word("remainder", { partitions: partitions.length })} <b class="number">{remainder}</b>
+        {word("remainder", { partitions: partitions.length })} <b class="number">{shown(remainder)}</b>
       </span>
       <span class="field">
-        {word("landsIn")} <output>{partitions[remainder]}</output>
+        {word("landsIn")} <output>{shown(partitions[remainder])}</output>
       </span>
     </div>
   );
