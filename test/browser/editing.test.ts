@@ -25,6 +25,28 @@ async function drop(page: Page, name: string, bytes: Buffer): Promise<void> {
 }
 
 describeInBrowser("editing and sharing", () => {
+  it("gives a group a poison key, and takes it away with its choice", async () => {
+    const plain = {
+      duration: "10s",
+      brokers: 3,
+      topics: [{ name: "t" }],
+      producers: [{ name: "p", topic: "t", rate: 2, keys: ["7", "8"] }],
+      groups: [{ name: "g", topics: ["t"] }],
+    };
+    const page = await openPage({ url: linkTo(plain) });
+    await openEditor(page);
+    await page.getByLabel("Poison key").fill("7");
+    await page.keyboard.press("Enter");
+    await page.getByLabel("On that error").selectOption("skip");
+    await expectRunOf(page, {
+      ...plain,
+      groups: [{ ...plain.groups[0], poison: { key: "7", onError: "skip" } }],
+    });
+    await page.getByLabel("Poison key").fill("");
+    await page.keyboard.press("Enter");
+    await expectRunOf(page, plain);
+  });
+
   it("runs each change to the form, undoes it, keeps it across a reload, and saves it", async () => {
     const page = await openPage({ url: linkTo(isolatedLeader) });
     await openEditor(page);
