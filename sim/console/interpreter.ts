@@ -7,7 +7,7 @@ import { DELIVERY_MS, type JobControl } from "./job-control.ts";
 import { endConsumer, isOver, startConsumer } from "./jobs/consumer-job.ts";
 import { closeProducer, producerJob, sendLines } from "./jobs/producer-job.ts";
 import { builtins } from "./shell/builtins.ts";
-import { programOf } from "./shell/pasted.ts";
+import { programOf, WRAPPERS } from "./shell/pasted.ts";
 import { expand, type Pipeline, type SimpleCommand, type Word } from "./shell/syntax.ts";
 import { textCommands } from "./shell/text-commands.ts";
 import { launch } from "./tool.ts";
@@ -28,8 +28,6 @@ export const commandNames: readonly string[] = [
 
 /** The steps of Kafka's quickstart that come before the first topic. */
 const STARTS_CLUSTER = ["kafka-server-start", "zookeeper-server-start", "kafka-storage"];
-/** These only say where a command runs. */
-const WRAPPERS = ["docker", "docker-compose", "podman", "kubectl", "sudo"];
 /** How long a consumer that nobody will interrupt may wait for the records that `--max-messages` asks for. */
 const UNATTENDED_WAIT_MS = 60_000;
 
@@ -43,6 +41,9 @@ interface Place {
 }
 
 export class Interpreter {
+  /** The gravest exit status of Kafka's tools so far. A grep that finds nothing is no error. */
+  toolStatus = 0;
+
   constructor(
     private readonly context: Context,
     private readonly jobs: JobControl,
@@ -113,13 +114,18 @@ export class Interpreter {
     const [word, ...args] = all.slice(Math.max(0, toolAt));
     const name = programOf(word);
     const { commands: ofHost = {} } = context.host;
-    const tool = adminTools.find((each) => each.name === name);
-    if (tool) return launch(tool, args, context);
-    if (name === producer.name) return this.produce(launch(producer, args, context), place, context);
-    if (name === consumer.name)
-      return this.consume(launch(consumer, args, context), all.join(" "), place, context);
-    if (Object.hasOwn(textCommands, name)) write(textCommands[name](args, place.input ?? "", context));
-    else if (Object.hasOwn(builtins, name)) builtins[name](args, context, this.jobs);
+    if (toolNames.includes(name)) {
+      const status = this.runTool(name, args, all.join(" "), place, context);
+      this.toolStatus = Math.max(this.toolStatus, status);
+      return status;
+    }
+    if (Object.hasOwn(textCommands, name)) {
+      const result = textCommands[name](args, place.input ?? "", context);
+      const { text, status } = typeof result === "string" ? { text: result, status: 0 } : result;
+      write(text);
+      return status;
+    }
+    if (Object.hasOwn(builtins, name)) builtins[name](args, context, this.jobs);
     else if (Object.hasOwn(ofHost, name)) {
       const problem = ofHost[name].run(args);
       if (problem !== undefined) throw new Refusal(problem);
@@ -127,6 +133,13 @@ export class Interpreter {
       context.note("The simulated cluster runs already. To bring a broker back: broker start ID");
     else throw new Refusal(unknownCommand(name));
     return 0;
+  }
+
+  private runTool(name: string, args: string[], command: string, place: Place, context: Context): number {
+    const tool = adminTools.find((each) => each.name === name);
+    if (tool) return launch(tool, args, context);
+    if (name === producer.name) return this.produce(launch(producer, args, context), place, context);
+    return this.consume(launch(consumer, args, context), command, place, context);
   }
 
   private produce(setup: ProducerSetup | number, { input }: Place, context: Context): number {

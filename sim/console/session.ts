@@ -158,7 +158,7 @@ class Turn {
     for (const job of key === "hang-up" ? terminal.consumers : []) jobs.end(job);
     if (unfinished && key !== "ctrl-c")
       throw new Refusal(
-        `The input ended in the middle of a command. ${unfinished.awaits ? `It needs a line with ${unfinished.awaits}.` : "Close its quotes."}`,
+        `The input ended in the middle of a command. ${unfinished.awaits ? `It needs a line with ${unfinished.awaits}.` : "Close its quotes or its loop."}`,
       );
     return status;
   }
@@ -221,12 +221,15 @@ class Turn {
     for (const pipeline of parsed) {
       const isSkipped = last.end === (last.status === 0 ? "||" : "&&");
       this.attempt(() => jobs.interrupt());
-      last = {
-        status: isSkipped ? last.status : this.attempt(() => interpreter.run(pipeline)),
-        end: pipeline.end,
-      };
+      // A pipeline that the console refuses has failed.
+      let status = isSkipped ? last.status : 2;
+      if (!isSkipped)
+        this.attempt(() => {
+          status = interpreter.run(pipeline);
+        });
+      last = { status, end: pipeline.end };
       jobs.report();
     }
-    return 0;
+    return interpreter.toolStatus;
   }
 }

@@ -11,11 +11,18 @@ export const withoutPrompt = (line: string): string =>
 /** A program's name without its folder and its ending. */
 export const programOf = (word: string): string => word.replace(/^.*[/\\]/, "").replace(/\.(sh|bat)$/, "");
 
+/** These only say where a command runs. */
+export const WRAPPERS = ["docker", "docker-compose", "podman", "kubectl", "sudo"];
+
+const PIPED = String.raw`(?:echo|printf|seq|cat) .{0,10000}\|\s*`;
+const WRAPPER = `(?:${WRAPPERS.join("|")}) `;
+const TOOL = String.raw`(?:\S{0,200}[/\\])?kafka-[a-z-]+(?:\.sh|\.bat)?\s+["$\\–—-]`;
+/** A wrapper's line may also break before it has named its tool. */
+const WRAPPED = String.raw`${WRAPPER}(?:.{0,500}\s)?(?:${TOOL}|\\\s*$)`;
+const KAFKA_COMMAND = new RegExp(`^(?:${PIPED})?(?:${TOOL}|${WRAPPED})`);
+
 /** Whether the line starts one of Kafka's tools, or pipes into one. */
-export const runsKafkaTool = (line: string): boolean =>
-  /^(?:(?:echo|printf|seq|cat) .{0,10000}\|\s*)?(?:\S{0,200}[/\\])?kafka-[a-z-]+(?:\.sh|\.bat)?\s+(?:-|\\)/.test(
-    withoutPrompt(line).trimStart(),
-  );
+export const runsKafkaTool = (line: string): boolean => KAFKA_COMMAND.test(withoutPrompt(line).trimStart());
 
 /** How a line of output begins. A pasted line that begins alike is the output in somebody's example. */
 export const startOf = (line: string): string => /^\s*([\w-]*)/.exec(line)?.[1] ?? "";

@@ -22,6 +22,16 @@ export interface Pipeline {
 
 const OPERATOR = /2>&1|2>\s*\/dev\/null|<<<|<<-?|>>|&&|\|\||[|;&<>\n]/y;
 const VARIABLE = /\$(?:\{(\w+)\}|([A-Za-z_]\w*))/y;
+/** Its backslashes escape nothing. */
+const WINDOWS_TOOL = /[\w.:\\-]{1,200}\.bat(?=\s)/y;
+/** The word that opens each compound command, and the word that closes it. */
+const COMPOUNDS: Record<string, string> = {
+  for: "done",
+  while: "done",
+  until: "done",
+  if: "fi",
+  case: "esac",
+};
 /** Word processors and web pages turn straight quotes into these. */
 const CLOSING: Record<string, string> = { "'": "'", '"': '"', "‘": "’", "“": "”" };
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r", "\\": "\\", "'": "'" };
@@ -48,6 +58,7 @@ class Reader {
       const command = commands[commands.length - 1];
       const operator = this.match(OPERATOR)?.[0];
       if (operator === undefined) {
+        if (command.words.length === 0) this.refuseCompound();
         command.words.push(this.word());
         expectsMore = false;
       } else if (/^2?[<>]/.test(operator)) this.redirect(command, operator);
@@ -80,6 +91,17 @@ class Reader {
     return word;
   }
 
+  /** It waits for the closing word first, or else the lines of the body would each run once. */
+  private refuseCompound(): void {
+    const opening = this.match(new RegExp(`(${Object.keys(COMPOUNDS).join("|")})(?=[\\s(])`, "y"))?.[0];
+    if (opening === undefined) return;
+    const closing = new RegExp(`[;&\\n]\\s{0,200}${COMPOUNDS[opening]}\\b`);
+    if (!closing.test(this.text.slice(this.at))) throw new Unfinished();
+    throw new Refusal(
+      `There is no "${opening}" here, so none of it was run. Use && and ||, or a pipe such as: seq 100 | kafka-console-producer …`,
+    );
+  }
+
   private match(pattern: RegExp): RegExpExecArray | null {
     pattern.lastIndex = this.at;
     const found = pattern.exec(this.text);
@@ -108,6 +130,8 @@ class Reader {
   }
 
   private word(): Word {
+    const windowsPath = this.match(WINDOWS_TOOL)?.[0];
+    if (windowsPath) return [windowsPath];
     const word: Word = this.match(/[–—]-?(?=[a-z])/y) ? ["--"] : [];
     while (!/[\s|;&<>]/.test(this.text[this.at])) {
       if (this.continuation() || this.variable(word, false)) continue;

@@ -6,7 +6,9 @@ import { type Context, linesOf, patternOf } from "../command.ts";
 import { Refusal } from "../failures.ts";
 import { unescaped } from "./syntax.ts";
 
-type TextCommand = (args: string[], input: string, context: Context) => string;
+/** What it prints. Without a `status` it has succeeded. */
+type Result = string | { text: string; status: number };
+type TextCommand = (args: string[], input: string, context: Context) => Result;
 
 const joined = (lines: readonly unknown[]) => lines.map((line) => `${line}\n`).join("");
 
@@ -50,17 +52,19 @@ export const textCommands: Record<string, TextCommand> = {
   grep(args, input) {
     const flags = args.slice(0, -1).join("");
     const source = args.at(-1);
-    if (source === undefined || !/^(-[ivEc]+)*$/.test(flags))
-      return usage("grep [-i] [-v] [-E] [-c] PATTERN");
+    if (source === undefined || !/^(-[ivEcqwx]+)*$/.test(flags))
+      return usage("grep [-i] [-v] [-E] [-c] [-q] [-w] [-x] PATTERN");
     // Without -E, these characters are plain unless a backslash comes before them.
     const basic = source.replace(/\\?[|+?(){}]/g, (each) => (each.length === 2 ? each[1] : `\\${each}`));
-    const pattern = patternOf(flags.includes("E") ? source : basic, {
-      isWhole: false,
+    const extended = flags.includes("E") ? source : basic;
+    const pattern = patternOf(flags.includes("w") ? `(?<!\\w)(?:${extended})(?!\\w)` : extended, {
+      isWhole: flags.includes("x"),
       flags: flags.includes("i") ? "i" : "",
     });
     if (!pattern) throw new Refusal("That is no regular expression.");
     const found = linesOf(input).filter((line) => pattern.test(line) !== flags.includes("v"));
-    return joined(flags.includes("c") ? [found.length] : found);
+    const text = joined(flags.includes("c") ? [found.length] : found);
+    return { text: flags.includes("q") ? "" : text, status: found.length > 0 ? 0 : 1 };
   },
   head: (args, input) => joined(linesOf(input).slice(0, countIn("head", args))),
   tail: (args, input) => joined(linesOf(input).reverse().slice(0, countIn("tail", args)).reverse()),
