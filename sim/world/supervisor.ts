@@ -16,6 +16,8 @@ export interface Service {
   startupUs: number;
   /** The disk is empty at every start but the first. */
   ephemeral?: boolean;
+  /** Nothing starts it again when it ends by itself, as with a command that somebody typed. */
+  runsOnce?: boolean;
   /** `warm` is true only for a process that is already up, and in sync, at time 0. */
   launch(process: Process, warm: boolean): Program;
   /** `reason` is given when the program ended by itself. */
@@ -147,7 +149,7 @@ export class Supervisor {
     this.queuedStart = null;
     if (reason === null) return;
     this.report("stopped", stopping ? null : reason);
-    if (stopping && !queuedStart) return;
+    if ((stopping || this.service.runsOnce) && !queuedStart) return;
     this.starter = this.host.world.clock
       .timer(() => this.start(queuedStart?.wipe))
       .after(stopping ? 0 : RESTART_DELAY_US);

@@ -69,8 +69,80 @@ test.each([
   ["seq 20 | grep 1 | tail -n 2", ["18", "19"]],
   ["echo a > f; echo b >> f; wc -l < f", ["2"]],
   ["nothing && echo no || echo yes", ["yes"]],
+  ["echo orders | grep -q order && echo found", ["found"]],
+  ["echo orders | grep -w order || echo orders-2 | grep -x orders || echo neither", ["neither"]],
+  [".\\bin\\windows\\kafka-topics.bat --version", ["4.1"]],
   ["me@host:~/kafka$ docker exec -it kafka /opt/kafka/bin/kafka-topics.sh --version", ["4.1"]],
 ])("the shell reads %j", (line, out) => expect(open().type(line).out).toEqual(out));
+
+test("only Kafka's tools decide a script's exit status, wherever they stand in a pipe", () => {
+  const statusOf = (line) => open().type(line, true).status;
+  expect(statusOf("kafka-topics @ --list | grep t || kafka-topics @ --create --topic t")).toBe(0);
+  expect(statusOf("kafka-topics @ --describe --topic t | head")).toBe(1);
+});
+
+test.each([
+  "docker exec -it kafka /opt/kafka/bin/kafka-topics.sh @",
+  "kubectl exec kafka-0 -- \\\n  bin/kafka-topics.sh @",
+  "kafka-topics $SERVER",
+])("%j ends a producer or a consumer, and runs", (tool) => {
+  const script = [
+    "SERVER='--bootstrap-server k:9092'",
+    "kafka-console-producer @ --topic t",
+    "docker is a word",
+    `${tool} --create --topic u`,
+    READ,
+    `${tool} --create --topic v`,
+  ];
+  expect(open().type(script.join("\n"), true).out).toEqual([
+    "Created topic u.",
+    "docker is a word",
+    "Created topic v.",
+  ]);
+});
+
+test("a second static member with one instance id fences the first, which stays down", () => {
+  const terminal = open();
+  const member = (id) =>
+    `kafka-console-consumer @ --topic t --group g --consumer-property group.instance.id=a --consumer-property client.id=${id} &`;
+  const { err } = terminal.type(`kafka-topics @ --create --topic t; ${member("x")} ${member("y")} sleep 30`);
+  expect(err).toContain("org.apache.kafka.common.errors.FencedInstanceIdException: The broker rejected");
+  const describe = (flag) =>
+    terminal.type(`kafka-consumer-groups @ --describe --group g ${flag}`).out.slice(2);
+  expect(describe("--members")).toEqual([expect.stringMatching(/^g +a-\w+ +a +\/g-1 +y +1/)]);
+  expect(describe("--offsets")).toEqual([expect.stringMatching(/ a-\w+ +\/g-1 +y$/)]);
+  expect(simulate(terminal.state.scenario).events["process-exited"]).toBe(1);
+});
+
+test.each(["classic", "consumer"])(
+  "a static member that is run again causes no rebalance (%s)",
+  (protocol) => {
+    const terminal = open();
+    const read = `${READ} --group g --consumer-property group.instance.id=a --consumer-property group.protocol=${protocol}`;
+    const send = (value) => `echo ${value} | kafka-console-producer @ --topic t`;
+    expect(terminal.type(`${send(1)}; ${read}; ${send(2)}; ${read} &`).out).toEqual(["1", "2"]);
+    expect(terminal.type("sleep 1m; kafka-consumer-groups @ --describe --group g").out.at(-1)).toContain(
+      "/g-1",
+    );
+    expect(simulate(terminal.state.scenario).groups.g).toMatchObject({ rebalances: 1, processed: 2 });
+  },
+);
+
+test("a member under KIP-848 is listed with its client id", () => {
+  const { out } = open().type(
+    `kafka-topics @ --create --topic t; ${READ} --group g --consumer-property group.protocol=consumer & kafka-consumer-groups @ --describe --group g`,
+  );
+  expect(out.at(-1)).toMatch(/ console-consumer$/);
+});
+
+test("a consumer with nowhere to begin ends with Kafka's exception", () => {
+  const { err } = open().type(
+    "kafka-console-consumer @ --topic t --group g --consumer-property auto.offset.reset=none",
+  );
+  expect(err).toContain(
+    "NoOffsetForPartitionException: Undefined offset with no reset policy for partitions: [t-0]",
+  );
+});
 
 test("two members share a group's partitions, and the one that stays takes them all", () => {
   const terminal = open();
@@ -136,6 +208,8 @@ test.each([
   ["kafka-topics @ --list --topic '(a+)+b'", "very long to match"],
   ["kafka-topics @ --create --topic t --partitions 2000000", "Too many partitions"],
   [`${READ} --consumer.config missing.properties`, "no file missing.properties"],
+  ["for t in a b; do\n  kafka-topics @ --create --topic t$t\ndone", 'no "for" here'],
+  ["while sleep 1; do echo a; done | kafka-console-producer @ --topic t", 'no "while" here'],
   ["broker kill 7", "broker-7"],
   ["constructor", "command not found"],
 ])("%s is refused, and changes nothing", (line, message) => {

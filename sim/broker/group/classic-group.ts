@@ -180,6 +180,7 @@ export class ClassicGroup extends Group {
     this.reportMember(member, null);
     this.members.delete(member.memberId);
     member.memberId = this.host.newMemberId(request.instanceId ?? caller.header.clientId);
+    member.node = caller.address;
     member.subscription = request.subscription;
     member.renewSession();
     this.members.set(member.memberId, member);

@@ -24,7 +24,7 @@ export function syncFailure(error: ErrorCode): SyncGroupResponse {
 export class ClassicMember implements StoredClassicMember {
   memberId: string;
   readonly instanceId: string | null;
-  readonly node: string;
+  node: string;
   readonly sessionTimeoutUs: number;
   readonly rebalanceTimeoutUs: number;
   subscription: Subscription;

@@ -145,7 +145,7 @@ export class ConsumerGroup extends Group {
     });
     if (known) {
       this.removeMember(known);
-      return this.addMember({ ...known.member, memberId, leftTemporarily: false });
+      return this.addMember({ ...known.member, memberId, node, leftTemporarily: false });
     }
     const progress = { state: "stable", epoch: 0, previousEpoch: 0, partitions: [], revoking: [] } as const;
     const entry = this.addMember({

@@ -46,12 +46,14 @@ export class GroupNodes {
     };
     return (context) => {
       const { rack } = context.process.host;
+      // A group's members share one `config`, so each goes by its own name. A program has a `config` to itself.
+      const instanceId = added?.program ? config["group.instance.id"] : context.process.name;
       const setup = {
         group,
         topics,
         config: plan.rackAware ? withOverrides(config, { "client.rack": rack ?? "" }) : config,
         bootstrap,
-        instanceId: plan.static ? context.process.name : null,
+        instanceId: plan.static ? instanceId : null,
       };
       const application = new ConsumerApplication(
         context,

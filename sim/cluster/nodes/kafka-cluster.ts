@@ -132,6 +132,7 @@ export class KafkaCluster {
       id,
       group: name,
       rules: own.client.rules,
+      runsOnce: own !== group.plan,
     } as const;
     const { plan, catalog, interBrokerVersion } = this;
     const node: Node = this.nodes.add(spec, { plan, catalog, interBrokerVersion, site: group.site }, () =>

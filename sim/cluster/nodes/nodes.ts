@@ -28,6 +28,7 @@ export interface NodeSpec {
   /** Given for brokers and KRaft controllers, which each have a release of their own. */
   server?: ServerPlan;
   ephemeral?: boolean;
+  runsOnce?: boolean;
   /** Given for producers and consumers, which each have a client of their own. */
   rules?: Rules;
 }
@@ -67,7 +68,7 @@ export class Nodes {
   add(spec: NodeSpec, home: Home, launcherOn: (host: Host) => Launcher): Node {
     const { probe } = this;
     const { plan, catalog, site } = home;
-    const { name, roles, rack, id = -1, group = null, server, ephemeral } = spec;
+    const { name, roles, rack, id = -1, group = null, server, ephemeral, runsOnce } = spec;
     const [kind] = roles;
     const host = this.world.addHost(name, rack);
     host.site = site;
@@ -76,6 +77,7 @@ export class Nodes {
     const supervisor = new Supervisor(host, {
       startupUs: this.world.profile.machine[STARTUP[kind]],
       ephemeral,
+      runsOnce,
       launch(process, warm) {
         const { release } = node;
         const isAsPlanned = release === plan.release && home.interBrokerVersion === plan.metadataVersion;

@@ -20,6 +20,8 @@ export interface ConsumerJob {
   timeoutMs: number | null;
   maxMessages: number | null;
   printed: number;
+  /** It is one of its group's usual members, which the model starts again after a crash. */
+  isUsual: boolean;
 }
 
 /** The longest wait for a consumer to join and catch up, or to leave. */
@@ -34,7 +36,8 @@ export function startConsumer(setup: ConsumerSetup, command: string, { run }: Co
   const isNew = !run.cluster.groups.some(({ name }) => name === group);
   const listed = isNew ? own : run.scenario.groups?.find(({ name }) => name === group);
   // A member that is like its group says nothing of itself, so that it follows an edit of the group.
-  const isUsual = !more.assign && JSON.stringify(listed) === JSON.stringify(own);
+  const isUsual =
+    !more.assign && !config["group.instance.id"] && JSON.stringify(listed) === JSON.stringify(own);
   const actions: LiveAction[] = [{ do: "add-consumer", group, ...(!isUsual && { topics, config }), ...more }];
   if (isNew) actions.unshift({ do: "add-group", ...own });
   const index = run.act(...actions);
@@ -51,6 +54,7 @@ export function startConsumer(setup: ConsumerSetup, command: string, { run }: Co
     timeoutMs,
     maxMessages: more.maxMessages ?? null,
     printed: 0,
+    isUsual,
   };
   const ends = new Map<TopicPartition, number>();
   const hasJoined = () =>
@@ -82,8 +86,11 @@ export const deadlineMs = ({ node, timeoutMs }: ConsumerJob, run: LiveRun): numb
 
 const isAlive = ({ node }: ConsumerJob, run: LiveRun) => run.observer.clusterView.topology.isUp(node);
 
+const crashOf = ({ node }: ConsumerJob, run: LiveRun) =>
+  run.observer.clusterView.eventIndex.latest("process-exited", node);
+
 export const isOver = (job: ConsumerJob, run: LiveRun): boolean =>
-  !isAlive(job, run) || run.nowMs >= deadlineMs(job, run);
+  !isAlive(job, run) || crashOf(job, run) !== undefined || run.nowMs >= deadlineMs(job, run);
 
 export function printReceived(job: ConsumerJob, { run, out, note }: Context): void {
   const { batches = [], count = 0 } = run.readings.get(job.node) ?? {};
@@ -99,17 +106,37 @@ export function printReceived(job: ConsumerJob, { run, out, note }: Context): vo
   job.printed = count;
 }
 
+/** The model names the exception that ends a consumer. These are the words that Kafka's client has for it. */
+const EXCEPTIONS: [RegExp, string][] = [
+  [
+    /^NoOffsetForPartitionException for (\S+),.*/,
+    "clients.consumer.NoOffsetForPartitionException: Undefined offset with no reset policy for partitions: [$1]",
+  ],
+  [
+    /^UnreleasedInstanceIdException$/,
+    "common.errors.$&: The instance ID is still used by another member in the consumer group. That member must leave first.",
+  ],
+  [
+    /^FencedInstanceIdException$/,
+    "common.errors.$&: The broker rejected this static consumer since another consumer with the same group.instance.id has registered with a different member.id.",
+  ],
+];
+
+function asJavaPrintsIt(reason: string): string {
+  const found = EXCEPTIONS.find(([pattern]) => pattern.test(reason));
+  return found ? `org.apache.kafka.${reason.replace(...found)}` : reason;
+}
+
 /** Ends it as Ctrl-C does, unless it has ended by itself, and prints its last words. */
 export function endConsumer(job: ConsumerJob, context: Context): void {
   const { run, err } = context;
   const { node } = job;
-  const crash = run.observer.clusterView.eventIndex.latest("process-exited", node);
+  const crash = crashOf(job, run);
   const failure =
-    crash?.reason ??
+    (crash && asJavaPrintsIt(crash.reason)) ??
     (isAlive(job, run) && isOver(job, run) && "org.apache.kafka.common.errors.TimeoutException");
   const hadJoined = job.printed > 0 || (run.readings.get(node)?.positions.size ?? 0) > 0;
-  // The model restarts a consumer that has crashed, and nobody restarts this tool.
-  if (crash || isAlive(job, run)) {
+  if (isAlive(job, run) || (crash && job.isUsual)) {
     run.act({ do: "stop", target: node });
     run.runTo(run.nowMs + 1);
     run.waitFor(() => !isAlive(job, run), PATIENCE_MS);

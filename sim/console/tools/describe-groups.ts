@@ -3,7 +3,7 @@
 import { aligned } from "../../kernel/aligned.ts";
 import { groupedBy } from "../../kernel/collections.ts";
 import type { DescribedCluster } from "../../observe/tables/from-observer.ts";
-import { clientIdOf, offsetLines, stateRemark } from "../../observe/tables/group-lines.ts";
+import { offsetLines, stateRemark } from "../../observe/tables/group-lines.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import type { Context } from "../command.ts";
 import { Refusal, wrapped } from "../failures.ts";
@@ -13,7 +13,7 @@ import {
   chosenGroups,
   type Group,
   groupNotFound,
-  memberConfigOf,
+  identityOf,
   protocolOf,
   withCoordinators,
 } from "./group-lookup.ts";
@@ -38,7 +38,12 @@ export function describeGroups(options: Options, { run, out, err }: Context): vo
       ? tableOf(memberColumns(group, run, isVerbose))
       : options.has("state")
         ? tableOf(stateColumns(group, cluster, run, isVerbose))
-        : offsetLines(group, cluster, isVerbose);
+        : offsetLines(
+            group,
+            cluster,
+            isVerbose,
+            (node, id) => identityOf(group.name, node, id, run).clientId,
+          );
     for (const line of stateRemark(group)) err(line);
     for (const line of lines) out(line);
   }
@@ -65,21 +70,14 @@ function assignmentText(partitions: readonly TopicPartition[]): string | null {
 
 function memberColumns({ name }: Group, run: LiveRun, isVerbose: boolean): Column[] {
   const { members } = run.observer.groups.snapshot(name);
-  // A static member's id starts with its instance id, which in the model is its node's name.
-  const instances = members.map(({ node, memberId }) => (clientIdOf(memberId) === node ? node : ""));
-  const ofStatic = memberConfigOf(name, run)?.["client.id"];
+  const identities = members.map(({ node, memberId }) => identityOf(name, node, memberId, run));
+  const instances = identities.map(({ instanceId }) => instanceId);
   const columns: (Column | false)[] = [
     ["GROUP", 15, members.map(() => name)],
     ["CONSUMER-ID", 15, members.map(({ memberId }) => memberId)],
     instances.some(Boolean) && ["GROUP-INSTANCE-ID", 17, instances],
     ["HOST", 15, members.map(({ node }) => `/${node}`)],
-    [
-      "CLIENT-ID",
-      15,
-      members.map(({ node, memberId }, index) =>
-        instances[index] ? ofStatic || `consumer-${name}-${node}` : clientIdOf(memberId),
-      ),
-    ],
+    ["CLIENT-ID", 15, identities.map(({ clientId }) => clientId)],
     ["#PARTITIONS", 15, members.map(({ partitions }) => partitions.length)],
     isVerbose && ["CURRENT-EPOCH", 15, []],
     isVerbose && ["CURRENT-ASSIGNMENT", 20, members.map(({ partitions }) => assignmentText(partitions))],

@@ -145,6 +145,10 @@ export class GroupAudit implements GroupProbe {
       const { rebalances } = this.group(fact.group);
       rebalances.started(fact.reason, fact.node);
       if (fact.reason === "assignment-not-stored") rebalances.droppedOut(fact.group, fact.reason);
+    } else if (fact.type === "member-joined") {
+      const { membership, rebalances } = this.group(fact.group);
+      const members = fact.replaces ? [...membership.view.members.values()] : [];
+      rebalances.joined(fact.node, members.find(({ node }) => node === fact.node)?.partitions ?? []);
     } else if (fact.type === "poll-interval-exceeded") {
       this.group(fact.group).rebalances.droppedOut(fact.node, "poll-timeout");
     } else if (fact.type === "process-exited") {

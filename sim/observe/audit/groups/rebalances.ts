@@ -42,6 +42,8 @@ export class Rebalances {
   private earlyStops = { stopped: 0, longestStopMs: 0 };
   private readonly ownerHistories = new Map<TopicPartition, OwnerHistory>();
   private readonly dropouts: { node: string; atUs: number; reason: RebalanceReason }[] = [];
+  /** Consumers whose instance id another has taken. Each believes in its partitions until its next request. */
+  private readonly fenced = new Set<string>();
   private lastGeneration = 0;
   private highestGeneration = 0;
   /** A coordinator that has lost the end of its log uses some generation numbers a second time. */
@@ -116,6 +118,19 @@ export class Rebalances {
     return { type: "rebalance-finished", group, ...figures, unowned };
   }
 
+  /** A static member that joins has its instance's partitions at once, whichever process had them. */
+  joined(node: string, inherited: readonly TopicPartition[]): void {
+    for (const tp of inherited) {
+      const ownerHistory = this.ownerHistoryOf(tp);
+      const { owner, holder } = ownerHistory;
+      if (owner === null || owner === node) continue;
+      this.fenced.add(owner);
+      ownerHistory.owner = node;
+      if (holder === owner) ownerHistory.holder = node;
+    }
+    this.fenced.delete(node);
+  }
+
   /** Called when a consumer's partitions change. `after` is undefined when its process has ended. */
   held(node: string, before: ConsumerBelief | undefined, after: ConsumerBelief | undefined): void {
     const { now } = this.clock;
@@ -126,7 +141,7 @@ export class Rebalances {
         if (ownerHistory.holder === node && !kept.has(tp)) ownerHistory.releasedUs = now;
       }
     }
-    if (after?.phase !== "stable") return;
+    if (after?.phase !== "stable" || this.fenced.has(node)) return;
     const { generation } = after;
     const last = this.history.at(-1);
     const rebalance = last && (last.generation === generation || !this.open) ? last : this.earlyStops;
