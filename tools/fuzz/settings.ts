@@ -7,6 +7,7 @@ import { MAX_INT, type Scope, type Setting } from "../../sim/protocol/settings/s
 import {
   covers,
   type Dialect,
+  isOlder,
   isOtherClient,
   type Release,
   releases,
@@ -55,9 +56,11 @@ export function randomSettings(
   const rows = [...settingsOf(scope, dialect)].filter(
     ([, setting]) => (isOtherClient(dialect) || covers(setting, dialect)) && wanted(setting),
   );
+  // Few scenarios have an old release, so the settings that Kafka has since removed are drawn more often.
+  const removed = rows.filter(([, { until }]) => until !== undefined && isOlder(until, "3.0"));
   return Object.fromEntries(
     choose.several(0, most, () => {
-      const [name, setting] = choose.pick(...rows);
+      const [name, setting] = choose.pick(...(removed.length > 0 ? choose.pick(rows, rows, removed) : rows));
       const others = (setting.otherNames ?? []).map((other) => other.name);
       return [choose.pick(name, name, name, ...others), randomValue(choose, name, setting, dialect)];
     }),
