@@ -1,7 +1,6 @@
 import type { Clock } from "../../kernel/clock.ts";
 import { entryOf, sumOf } from "../../kernel/collections.ts";
 import { MS, SECOND } from "../../kernel/time.ts";
-import type { TopicTraffic } from "../../protocol/facts/data.ts";
 import type { MetersView } from "../../protocol/facts/meters.ts";
 import { canaryMetrics, type MetricName, metricDefinitions, metricNames } from "../../protocol/metrics.ts";
 import type { MetricSummary } from "../../report/report.ts";
@@ -32,11 +31,8 @@ export interface MetricSources {
 const MAX_SAMPLES = 3_600;
 /** The most values that all series may have together. */
 const MAX_VALUES = 2_000_000;
-const TOPIC_METRICS = {
-  MessagesInPerSec: "messagesIn",
-  BytesInPerSec: "bytesIn",
-  BytesOutPerSec: "bytesOut",
-} as const;
+const TOPIC_METRICS = ["MessagesInPerSec", "BytesInPerSec", "BytesOutPerSec"] as const;
+const noAmounts = () => [0, 0, 0];
 const READERS = Object.values(brokerReaders);
 const READER_NAMES = Object.keys(brokerReaders) as MetricName[];
 
@@ -61,7 +57,8 @@ class Source {
   pausedSinceUs: number | null = null;
   /** Two for each of READERS: its `read`, and its `per`. */
   readonly counters = new Float64Array(2 * READERS.length);
-  readonly topics = new Map<string, TopicTraffic>();
+  /** By topic, the counts of TOPIC_METRICS. */
+  readonly topics = new Map<string, number[]>();
 
   constructor(readonly view: MetersView) {}
 }
@@ -110,6 +107,8 @@ export class MetricSampler {
   private readonly bySubject = new Map<string, Map<MetricName, MetricSeries>>();
   private sources: Source[] = [];
   private readonly rows = new Map<string | null, Row>();
+  private readonly topicSeries = new Map<string, MetricSeries[]>();
+  private readonly groupSeries = new Map<string, MetricSeries>();
   private lastCluster: ClusterReading = {};
 
   constructor(
@@ -151,16 +150,16 @@ export class MetricSampler {
     const cluster = this.read.cluster();
     for (const [name, value] of Object.entries(cluster) as [MetricName, number][]) {
       const isRate = metricDefinitions[name].unit === "per second";
-      this.put(null, name, isRate ? (value - (this.lastCluster[name] ?? 0)) / seconds : value);
+      this.put(name, isRate ? (value - (this.lastCluster[name] ?? 0)) / seconds : value);
     }
     this.lastCluster = cluster;
     let total = 0;
     for (const { name } of this.plan.clusters.flatMap((each) => each.groups)) {
       const lag = this.read.lag(name);
-      this.put({ label: "group", name }, "ConsumerLag", lag);
+      entryOf(this.groupSeries, name, () => this.seriesOf({ label: "group", name }, "ConsumerLag")).values.push(lag);
       total += lag;
     }
-    this.put(null, "ConsumerLag", total);
+    this.put("ConsumerLag", total);
     this.taken++;
     for (const { values, of } of this.series) {
       if (values.length < this.taken) values.push(of?.label === "topic" ? 0 : Number.NaN);
@@ -203,9 +202,10 @@ export class MetricSampler {
     const seconds = this.stepUs / SECOND;
     for (const row of this.rows.values()) row.close(seconds);
     for (const [topic, amounts] of topics) {
-      Object.keys(TOPIC_METRICS).forEach((name, index) => {
-        this.put({ label: "topic", name: topic }, name as MetricName, amounts[index] / seconds);
-      });
+      const series = entryOf(this.topicSeries, topic, () =>
+        TOPIC_METRICS.map((name) => this.seriesOf({ label: "topic", name: topic }, name)),
+      );
+      for (let index = 0; index < series.length; index++) series[index].values.push(amounts[index] / seconds);
     }
   }
 
@@ -222,12 +222,11 @@ export class MetricSampler {
       totals.replicationBytesIn += current.replicationBytesIn;
       totals.replicationBytesOut += current.replicationBytesOut;
       if (current.bytesIn + current.bytesOut === 0) continue;
-      const before = source.topics.get(topic);
-      const amounts = entryOf(topics, topic, () => [0, 0, 0]);
-      Object.values(TOPIC_METRICS).forEach((field, index) => {
-        amounts[index] += current[field] - (before?.[field] ?? 0);
-      });
-      source.topics.set(topic, { ...current });
+      const before = entryOf(source.topics, topic, noAmounts);
+      const amounts = entryOf(topics, topic, noAmounts);
+      const counts = [current.messagesIn, current.bytesIn, current.bytesOut];
+      for (let index = 0; index < counts.length; index++) amounts[index] += counts[index] - before[index];
+      source.topics.set(topic, counts);
     }
     return {
       server,
@@ -248,8 +247,8 @@ export class MetricSampler {
     });
   }
 
-  private put(of: MetricSeries["of"], name: MetricName, value: number): void {
-    this.seriesOf(of, name).values.push(value);
+  private put(name: MetricName, value: number): void {
+    this.seriesOf(null, name).values.push(value);
   }
 
   private seriesOf(of: MetricSeries["of"], name: MetricName): MetricSeries {

@@ -8,11 +8,11 @@ export function failoverUnderWay(metadata: StoredMetadata, clusterView: ClusterV
   const { topology, eventIndex, hostedPartitions } = clusterView;
   const brokers = topology.ofKind("broker", metadata.cluster);
   const states = metadata.all();
-  const leaders = new Set(states.filter(({ tp }) => !tp.internal).map((state) => state.leader));
+  const leads = (id: number) => states.some(({ tp, leader }) => leader === id && !tp.internal);
   const clients = [...topology.ofKind("producer"), ...topology.ofKind("consumer")].map(({ name }) => name);
   // The last member of an ISR is never removed from it, so only partitions with a leader can be waiting for a
   // shrink.
-  const followers = new Set(states.flatMap(({ leader, isr }) => (leader === NO_LEADER ? [] : isr)));
+  const follows = (id: number) => states.some(({ leader, isr }) => leader !== NO_LEADER && isr.includes(id));
   for (const { name, id, state } of brokers) {
     if (state === "starting" || state === "stopping") return `${name} was still ${state}`;
     // A short garbage collection is no failure.
@@ -21,8 +21,8 @@ export function failoverUnderWay(metadata: StoredMetadata, clusterView: ClusterV
       (state === "paused" && eventIndex.faults(name, [], clusterView.nowUs / MS).length === 0);
     const isSilent = !isRunning || eventIndex.isCutOff(name, topology.quorumOf(name));
     const how = isRunning ? "cut off" : state === "paused" ? "paused" : "down";
-    if (isSilent && leaders.has(id)) return `${name} was ${how} and had not been replaced as leader`;
-    if (isSilent && followers.has(id)) return `${name} was ${how} and had not left the ISR`;
+    if (isSilent && leads(id)) return `${name} was ${how} and had not been replaced as leader`;
+    if (isSilent && follows(id)) return `${name} was ${how} and had not left the ISR`;
     // A deposed leader matters only while a client can still reach it.
     if (!isRunning || eventIndex.isCutOff(name, clients)) continue;
     const stale = hostedPartitions
