@@ -37,7 +37,8 @@ export default defineConfig(({ mode }) => {
       reportCompressedSize: false,
       rolldownOptions: {
         input,
-        output: { chunkFileNames: "[name]-[hash].js", ...output },
+        // V8 can compile a constant into the code that uses it, and not a variable.
+        output: { chunkFileNames: "[name]-[hash].js", topLevelVar: false, ...output },
         // Lets a command load only the part of sim/index.ts that it uses, and leaves out the Kafka client's producer
         // and consumer, whose schemas take long to compile.
         treeshake: {

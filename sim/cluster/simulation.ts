@@ -84,6 +84,11 @@ export class Simulation {
     this.timeline.schedule(plan.timeline);
   }
 
+  /** Makes the present the end of the run. */
+  endNow(): void {
+    this.plan.durationUs = this.world.clock.now;
+  }
+
   /** Whether the cluster has yet to answer this action of the timeline, which an operator's tool sent. */
   awaitsAnswer(action: number): boolean {
     return this.timeline.awaitingAnswer.has(action);

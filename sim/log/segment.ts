@@ -23,14 +23,11 @@ export class Segment implements SegmentView {
   /** False if the log must roll first. */
   takes(bytes: number, timestampUs: number, config: TopicConfig): boolean {
     if (this.bytes === 0) return true;
+    if (this.bytes + bytes > config["segment.bytes"]) return false;
+    const ageUs = timestampUs - this.firstTimestampUs;
+    if (ageUs > (config["segment.ms"] - this.jitter * config["segment.jitter.ms"]) * MS) return false;
     // A compacted topic also rolls in time for its records to be cleaned within the maximum lag.
-    const maxAgeMs = Math.min(
-      config["segment.ms"] - this.jitter * config["segment.jitter.ms"],
-      config["cleanup.policy"].includes("compact") ? config["max.compaction.lag.ms"] : Infinity,
-    );
-    return (
-      this.bytes + bytes <= config["segment.bytes"] && timestampUs - this.firstTimestampUs <= maxAgeMs * MS
-    );
+    return ageUs <= config["max.compaction.lag.ms"] * MS || !config["cleanup.policy"].includes("compact");
   }
 
   add(bytes: number, timestampUs: number): void {

@@ -129,6 +129,11 @@ export class Socket<Out = unknown> implements PipeEnd {
     return this.backlogBytes > 0 && this.peer.state === "open" && this.remote.powered;
   }
 
+  /** The other end is gone without a word, as after a power cut, and this end will find out only when it next sends. */
+  get isHalfOpen(): boolean {
+    return this.state === "open" && this.peer.state === "closed";
+  }
+
   get hasUnread(): boolean {
     return this.inbox !== null;
   }

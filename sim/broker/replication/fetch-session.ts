@@ -220,7 +220,7 @@ export class FetchSession implements DelayedFetch, OwningSession {
       if (partition.staysActive()) active[kept++] = partition;
       if (bytes > 0) served = kept;
     }
-    if (kept < active.length) active.length = kept;
+    while (active.length > kept) active.pop();
     // When a response is full, the partitions that it served move to the back, so that none starves.
     if (served < kept && recordBytes + this.params.partitionMaxBytes > maxBytes) rotate(active, served);
     if (this.params.replicaId < 0) this.caller.recordBytes.consume += recordBytes;

@@ -37,6 +37,7 @@ export interface OwningSession {
 /** One partition of a fetch session: what the follower or consumer asked for, and what it was last sent. */
 export class SessionPartition implements PartitionReader {
   readonly isFollower: boolean;
+  private readonly readsCommitted: boolean;
   private partition: Partition | null = null;
   private follower: FollowerState | null = null;
   private active = false;
@@ -59,6 +60,7 @@ export class SessionPartition implements PartitionReader {
     readonly tp: TopicPartition,
   ) {
     this.isFollower = session.params.replicaId !== CONSUMER_ID;
+    this.readsCommitted = session.params.readCommitted === true;
   }
 
   update(wanted: FetchPartition): void {
@@ -161,7 +163,7 @@ export class SessionPartition implements PartitionReader {
       error,
       batches,
       abortedTransactions:
-        (params.readCommitted && partition?.log.transactions?.abortedAmong(batches)) || null,
+        (this.readsCommitted && partition?.log.transactions?.abortedAmong(batches)) || null,
       highWatermark,
       logStartOffset,
       divergingEpoch,
@@ -204,7 +206,7 @@ export class SessionPartition implements PartitionReader {
 
   private endOf({ log }: Partition): number {
     if (this.isFollower) return log.endOffset;
-    return this.session.params.readCommitted ? log.lastStableOffset : log.highWatermark;
+    return this.readsCommitted ? log.lastStableOffset : log.highWatermark;
   }
 
   /** Returns null if the response must be an error, a diverging epoch or a preferred read replica. */

@@ -18,9 +18,11 @@ export class Schedule {
   /** After this long, single requests have made every commit and checkpoint that a restart could go back to. */
   readonly beforeFaultUs: number;
   private readonly changes: Change[];
+  private readonly durationUs: number;
   private passed = 0;
 
   constructor({ clusters: [{ brokers, producers, groups }], timeline, durationUs }: Plan) {
+    this.durationUs = durationUs;
     const added = timeline.flatMap((action) => (action.do === "add-broker" ? action.broker : []));
     const servers = [...brokers, ...added];
     const intervalsMs = [
@@ -52,6 +54,11 @@ export class Schedule {
     let earliestUs = NEVER;
     for (const change of this.changes.toReversed())
       change.exactFromUs = earliestUs = Math.min(earliestUs, change.exactFromUs);
+  }
+
+  /** Whether no change is left before the end of the run. Call `around` first. */
+  get isOver(): boolean {
+    return (this.changes[this.passed]?.atUs ?? NEVER) >= this.durationUs;
   }
 
   /** When the last change came, and until when a stretch may last. `nowUs` never goes back. */

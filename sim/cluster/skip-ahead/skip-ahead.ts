@@ -9,7 +9,7 @@ import type { Plan } from "../../scenario/plan/plan.ts";
 import type { Nodes } from "../nodes/nodes.ts";
 import { participantsOf } from "./participants.ts";
 import { Schedule, WARM_UP_US } from "./schedule.ts";
-import { unsettledBy } from "./settled.ts";
+import { oldestWaitingUs, unsettledBy } from "./settled.ts";
 import { hasEnoughRecords, longestStretchUs, unsteadyBy } from "./steadiness.ts";
 import { ENDS_WITHIN_US, Stretch } from "./stretch.ts";
 import { STEP_US, unsupportedIn } from "./supported.ts";
@@ -93,6 +93,21 @@ export class SkipAhead implements Listener {
    */
   playExactlyAround(atUs: number): void {
     this.watchedUs = atUs;
+  }
+
+  /** Whether the cluster is at rest, and neither the plan nor the controller will change anything before `endUs`. */
+  restsUntil(endUs: number): boolean {
+    const { now } = this.nodes.world.clock;
+    if (this.lookUs === NEVER || this.stretch !== null) return false;
+    const changedUs = Math.max(this.changedUs, this.schedule.around(now).changedUs);
+    if (now < changedUs + WARM_UP_US || !this.schedule.isOver || this.balancingUs() <= endUs) return false;
+    const participants = participantsOf(this.nodes, this.observer);
+    return (
+      participants !== null &&
+      !this.isRestarting() &&
+      oldestWaitingUs(participants) >= now - STEP_US &&
+      unsettledBy(participants) === null
+    );
   }
 
   event({ type }: NotableEvent): void {

@@ -68,6 +68,8 @@ export class KeyOrder {
     private readonly clock: Clock,
     /** Consumers report records some time after they processed them. All before this time have been reported. */
     private readonly reportedUntilUs: () => number,
+    /** Whether the consumers are so few that it costs less to ask them at each report than to collect the reports. */
+    private readonly areFew: () => boolean,
   ) {}
 
   processed(batch: RecordBatch, firstUs: number, gapUs: number): void {
@@ -76,6 +78,10 @@ export class KeyOrder {
     const state = this.streams.get(stream) ?? this.open(stream);
     if (!this.isPlainlyInOrder(state, batch, firstUs)) state.sender.suspectUntilUs = this.clock.now;
     state.lastUs = Math.max(state.lastUs, firstUs + (count - 1) * gapUs);
+    if (gapUs === 0 && firstUs > state.sender.suspectUntilUs && this.settlesAllBefore(firstUs)) {
+      state.sender.latest.addInOrder(stream, first, first + count);
+      return;
+    }
     this.reports.push({ state, serial: this.serial++, first, count, firstUs, gapUs, done: 0 });
     if (this.reports.length >= this.settleAt) this.settle(this.reportedUntilUs());
   }
@@ -84,6 +90,13 @@ export class KeyOrder {
   finish(): Disorder[] {
     this.settle(Infinity);
     return [...this.senders.values()].flatMap(({ latest }) => latest.disorders);
+  }
+
+  /** Returns true if nothing that was processed before this time is left to deal with, or is yet to be reported. */
+  private settlesAllBefore(timeUs: number): boolean {
+    if (!this.areFew() || this.reportedUntilUs() < timeUs) return false;
+    if (this.reports.length > 0 && nextUsOf(this.reports[0]) < timeUs) this.settle(timeUs);
+    return this.reports.length === 0;
   }
 
   private isPlainlyInOrder(state: StreamState, batch: RecordBatch, firstUs: number): boolean {
@@ -118,10 +131,13 @@ export class KeyOrder {
 
   /** Deals with the records that were processed before `untilUs`. */
   private settle(untilUs: number): void {
-    const isSuspect = (report: Report) => nextUsOf(report) <= report.state.sender.suspectUntilUs;
-    const due = this.reports.filter((report) => nextUsOf(report) < untilUs);
-    const plain = due.filter((report) => !isSuspect(report));
-    compareInTurn(due.filter(isSuspect).sort(inTimeOrder), untilUs);
+    const suspects: Report[] = [];
+    const plain: Report[] = [];
+    for (const report of this.reports) {
+      const nextUs = nextUsOf(report);
+      if (nextUs < untilUs) (nextUs <= report.state.sender.suspectUntilUs ? suspects : plain).push(report);
+    }
+    compareInTurn(suspects.sort(inTimeOrder), untilUs);
     for (const report of plain) {
       const { state, first, done } = report;
       report.done += countBefore(report, untilUs);

@@ -96,8 +96,13 @@ export class Histogram {
   private pageOf(bucket: number): number[] {
     const { pages } = this;
     const index = bucket >> PAGE_BITS;
+    return index < pages.length && pages[index] !== EMPTY_PAGE ? pages[index] : this.addPage(index);
+  }
+
+  private addPage(index: number): number[] {
+    const { pages } = this;
     while (pages.length <= index) pages.push(EMPTY_PAGE);
-    if (pages[index] === EMPTY_PAGE) pages[index] = EMPTY_PAGE.slice();
+    pages[index] = EMPTY_PAGE.slice();
     return pages[index];
   }
 }

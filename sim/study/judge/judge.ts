@@ -40,7 +40,7 @@ export const judgementSchema = z.object({
   tested: z.array(z.string()),
   longestStallMs: msByTopic,
   longestPauseMs: msByTopic,
-  /** Longer than the scenario's duration if the run had not settled by then. */
+  /** Longer than the scenario's duration if the run had not settled by then, and shorter if nothing more was due. */
   simulatedMs: z.number(),
 });
 

@@ -1,9 +1,10 @@
-// Plays a run past its duration if it must, until every client has recovered or it is clear that one never will.
+// Plays a run, past its duration if it must, until every client has recovered or it is clear that one never will.
 
 import type { Simulation } from "../../cluster/simulation.ts";
 import { MS, SECOND } from "../../kernel/time.ts";
 import { span } from "../../kernel/wording.ts";
 import { failoverUnderWay } from "../../observe/explain/unfinished/failover.ts";
+import { mayEndNow } from "./early-end.ts";
 import type { Breach } from "./harm.ts";
 import { Progress } from "./progress.ts";
 import type { Promises } from "./promises.ts";
@@ -63,7 +64,10 @@ export function playUntilSettled(simulation: Simulation, promised: Promises): En
     if (roll || isFailingOver || progress.isLate || throttled) busyUs = nowUs + 1;
     const isDue = nowUs >= plan.durationUs;
     const sinceUs = Math.max(busyUs, lastStepUs + IN_FLIGHT_US);
-    if (isDue && nowUs >= sinceUs && progress.keepsUpSince(sinceUs)) return { breaches: [], doubts: [] };
+    if (nowUs >= sinceUs && progress.keepsUpSince(sinceUs) && (isDue || mayEndNow(simulation))) {
+      if (!isDue) simulation.endNow();
+      return { breaches: [], doubts: [] };
+    }
 
     const deadlineUs = Math.max(plan.durationUs, lastStepUs + patienceUs);
     if (halfwayUs < lastStepUs && nowUs >= deadlineUs - patienceUs / 2) {

@@ -17,6 +17,7 @@ import { NO_OFFSET, PartitionProgress, recordsBetween } from "./partition-progre
  * peak.
  */
 const LAG_CHECK_GAP_US_PER_PARTITION = 500;
+const FEW_CONSUMERS = 4;
 
 /** What one group has processed and committed. */
 export class GroupProgress {
@@ -41,11 +42,10 @@ export class GroupProgress {
     private readonly opened: (progress: PartitionProgress) => void,
   ) {
     this.startsAtEnd = plan.config["auto.offset.reset"] === "latest";
-    this.keyOrder = new KeyOrder(clock, () =>
-      [...this.readers.values()].reduce(
-        (untilUs, { work }) => Math.min(untilUs, work.unstatedFromUs?.() ?? untilUs),
-        clock.now,
-      ),
+    this.keyOrder = new KeyOrder(
+      clock,
+      () => this.reportedUntilUs(),
+      () => this.readers.size <= FEW_CONSUMERS,
     );
   }
 
@@ -149,6 +149,12 @@ export class GroupProgress {
           numbers.minus(unfinished.get(stream) ?? new RangeSet()),
         ]);
     });
+  }
+
+  private reportedUntilUs(): number {
+    let untilUs = this.clock.now;
+    for (const { work } of this.readers.values()) untilUs = Math.min(untilUs, work.unstatedFromUs?.() ?? untilUs);
+    return untilUs;
   }
 
   private held(batchesOf: (work: WorkView) => readonly RecordBatch[]): Map<TopicPartition, RecordBatch[]> {
