@@ -156,7 +156,9 @@ export class MetricSampler {
     let total = 0;
     for (const { name } of this.plan.clusters.flatMap((each) => each.groups)) {
       const lag = this.read.lag(name);
-      entryOf(this.groupSeries, name, () => this.seriesOf({ label: "group", name }, "ConsumerLag")).values.push(lag);
+      entryOf(this.groupSeries, name, () =>
+        this.seriesOf({ label: "group", name }, "ConsumerLag"),
+      ).values.push(lag);
       total += lag;
     }
     this.put("ConsumerLag", total);

@@ -49,7 +49,10 @@ export class Duties {
     this.#clients = clientsOf(observer);
     for (const { prefix, topics, transaction } of this.#clients.producers.values()) {
       for (const { name } of transaction ? topics : [])
-        this.#openUs.set(prefix + name, Math.max(transaction?.everyUs ?? 0, this.#openUs.get(prefix + name) ?? 0));
+        this.#openUs.set(
+          prefix + name,
+          Math.max(transaction?.everyUs ?? 0, this.#openUs.get(prefix + name) ?? 0),
+        );
     }
   }
 
@@ -64,7 +67,8 @@ export class Duties {
       const isExcused = !spared.has(group.name);
       // What a struck pipeline repeats or misses shows only once it is at work again.
       const isAwaited = group.output && topology.nodesOf(group.name).some((node) => topology.isUp(node));
-      if (group.startUs <= nowUs && (!isExcused || isAwaited)) this.#visitGroup(group, isExcused, ackedEarly, visit);
+      if (group.startUs <= nowUs && (!isExcused || isAwaited))
+        this.#visitGroup(group, isExcused, ackedEarly, visit);
     }
   }
 
@@ -117,7 +121,12 @@ export class Duties {
       const topic = prefix + topics[0].name;
       const hasWork = topology.isPipeline(client) ? observer.groups.processedCount(client) > 0 : rate > 0;
       if (!hasWork || !this.promised.of(topic).writable) continue;
-      const duty = entryOf(this.#firstWrites, client, () => ({ harm: "stalled", topic, client, withinUs: SLACK_US }));
+      const duty = entryOf(this.#firstWrites, client, () => ({
+        harm: "stalled",
+        topic,
+        client,
+        withinUs: SLACK_US,
+      }));
       visit(duty, 0, 1, false);
     }
   }
@@ -146,7 +155,12 @@ export class Duties {
     const topic = topicOf(tp);
     if (!this.promised.of(topic, client).readable) return null;
     const readUs = SLACK_US + config["fetch.max.wait.ms"] * MS + 2 * processingTimeUs;
-    const duty = (harm: Duty["harm"], moreUs: number): Duty => ({ harm, topic, client, withinUs: readUs + moreUs });
+    const duty = (harm: Duty["harm"], moreUs: number): Duty => ({
+      harm,
+      topic,
+      client,
+      withinUs: readUs + moreUs,
+    });
     return {
       offline: duty("offline", 0),
       behind: duty("behind", this.#openUs.get(topic) ?? 0),

@@ -20,21 +20,27 @@ export function mayEndNow({ plan, world, observer, skipAhead }: Simulation): boo
   const ending = faultsOf(plan).filter((step) => step.forUs !== null || step.do === "rolling-restart");
   const isAsAtFirst = ending.length === timeline.length;
   // A goal may count records, or measure a share of the whole time.
-  if (expectations.length > 0 || timeline.length === 0 || !isAsAtFirst || leftUs > MOST_LEFT_OUT_US) return false;
+  if (expectations.length > 0 || timeline.length === 0 || !isAsAtFirst || leftUs > MOST_LEFT_OUT_US)
+    return false;
   if ([...producers, ...groups].some(({ startUs }) => now - startUs < leftUs)) return false;
   if (!skipAhead.restsUntil(durationUs)) return false;
   const { topology, logs } = observer.clusterView;
   const tested = new Set(testedTopics(observer));
   const hasRoom = (broker: string) =>
-    world.host(broker).disks.every(
-      (disk) =>
-        disk.sync() - now <= LONGEST_SYNC_US &&
-        sumOf(logs.disks.get(broker)?.values() ?? [], ({ bytes }) => bytes) <= FULLEST_DISK * disk.profile.capacityBytes,
-    );
+    world
+      .host(broker)
+      .disks.every(
+        (disk) =>
+          disk.sync() - now <= LONGEST_SYNC_US &&
+          sumOf(logs.disks.get(broker)?.values() ?? [], ({ bytes }) => bytes) <=
+            FULLEST_DISK * disk.profile.capacityBytes,
+      );
   return (
     producers.every(({ topics }) => topics.every(({ name }) => tested.has(name))) &&
     brokers.every(({ name }) => hasRoom(name)) &&
     // With acks=0, the next record on such a connection is lost.
-    topology.ofKind("producer").every(({ name }) => [...world.host(name).sockets].every(({ isHalfOpen }) => !isHalfOpen))
+    topology
+      .ofKind("producer")
+      .every(({ name }) => [...world.host(name).sockets].every(({ isHalfOpen }) => !isHalfOpen))
   );
 }

@@ -153,7 +153,8 @@ export class GroupProgress {
 
   private reportedUntilUs(): number {
     let untilUs = this.clock.now;
-    for (const { work } of this.readers.values()) untilUs = Math.min(untilUs, work.unstatedFromUs?.() ?? untilUs);
+    for (const { work } of this.readers.values())
+      untilUs = Math.min(untilUs, work.unstatedFromUs?.() ?? untilUs);
     return untilUs;
   }
 
