@@ -4,9 +4,11 @@
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { build } from "vite";
-import type { Report } from "../../sim/index.ts";
+import { memoryUses } from "../../sim/cluster/memory/estimate.ts";
+import { planScenario, type Report } from "../../sim/index.ts";
+import { sumOf } from "../../sim/kernel/collections.ts";
 import { folder, measure, program, sideBySide, write } from "./measure.ts";
-import { failingHourly, features, large, scalings, small, steady, withRetention } from "./workloads.ts";
+import { failingHourly, features, large, manyClients, scalings, small, steady, withRetention } from "./workloads.ts";
 
 const { values, positionals } = parseArgs({
   options: { baseline: { type: "string" } },
@@ -31,7 +33,7 @@ const sections: Record<string, () => unknown> = {
       [1_000_000, 600],
     ].map(([rate, seconds]) => {
       const baseline = values.baseline ? [[resolve(values.baseline), `${rate}`, `${seconds}`]] : [];
-      const [ours, theirs] = sideBySide(3, running(steady(rate, seconds)), ...baseline);
+      const [ours, theirs] = sideBySide(3, running(steady(rate, seconds), "--exact"), ...baseline);
       const against = theirs ? [`${times(ours.wall / theirs.wall)} the baseline's time`] : [];
       say(
         `${rate.toLocaleString("en")} records a second`,
@@ -77,6 +79,20 @@ const sections: Record<string, () => unknown> = {
     say("100 brokers, 200,000 partitions", `${times(120 / wall)} real time`, `${Math.round(megabytes)} MB`);
   },
 
+  clients() {
+    for (const [name, scenario] of Object.entries(manyClients)) {
+      const plan = planScenario(scenario);
+      const { wall, megabytes } = measure(...running(scenario));
+      const estimate = sumOf(memoryUses(plan), ({ bytes }) => bytes) / 1e6;
+      say(
+        name,
+        `${wall.toFixed(1)} s`,
+        `${times(plan.durationUs / 1e6 / wall)} real time`,
+        `${Math.round(megabytes)} MiB, of which ${Math.round(estimate)} MB were foreseen`,
+      );
+    }
+  },
+
   deploy() {
     const { stdout, wall } = measure(program, "run", resolve("tools/bench/rolling-deploy.json"), "--json");
     say(
@@ -87,7 +103,7 @@ const sections: Record<string, () => unknown> = {
 
   scaling() {
     for (const [name, make] of Object.entries(scalings)) {
-      const [one, ten] = sideBySide(1, running(make(1)), running(make(10)));
+      const [one, ten] = sideBySide(1, running(make(1), "--exact"), running(make(10), "--exact"));
       say(`Ten times the ${name}`, `${times(ten.wall / one.wall)} as long`);
     }
   },
@@ -96,11 +112,11 @@ const sections: Record<string, () => unknown> = {
     const plain = steady(10_000, 200);
     const variants = {
       ...Object.fromEntries(
-        Object.entries(features).map(([name, options]) => [name, running(steady(10_000, 200, options))]),
+        Object.entries(features).map(([name, options]) => [name, running(steady(10_000, 200, options), "--exact")]),
       ),
-      "a replay recorded": running(plain, "--html", join(folder, "replay.html")),
+      "a replay recorded": running(plain, "--exact", "--html", join(folder, "replay.html")),
     };
-    const [base, ...others] = sideBySide(2, running(plain), ...Object.values(variants));
+    const [base, ...others] = sideBySide(2, running(plain, "--exact"), ...Object.values(variants));
     Object.keys(variants).forEach((name, index) => {
       say(`With ${name}`, `${times(others[index].wall / base.wall)} as long`);
     });

@@ -8,6 +8,7 @@ import { button, linkTo, untilRun } from "../browser/driving.ts";
 import { firstLoadBytes } from "../browser/first-load.ts";
 import { type Site, withChromium } from "../browser/site.ts";
 import { SEEKS, seekTimes } from "./seeks.ts";
+import { production } from "./workloads.ts";
 
 const REPEATS = 3;
 const PLAY_MS = 3000;
@@ -172,6 +173,12 @@ const sections: Record<string, (browser: Browser, site: Site) => Promise<void>> 
       "ms",
       "300 at most",
     );
+  },
+
+  async "loaded-what-if"(browser, site) {
+    const times = await whatIfTimes(await open(browser, site, linkTo(production, 30_000)));
+    const what = `Adding a fault, 60 s of 6 brokers at 80 MB/s: median of ${REPEATS}`;
+    report(what, quantile(times, 0.5), "ms", "1000 at most");
   },
 
   async opening(browser, site) {

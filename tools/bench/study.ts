@@ -1,9 +1,9 @@
-// Times check, sweep and explore through the built command line: study.ts [check] [sweep] [memory] [find] [safe]
+// Times check, sweep and explore through the built command line: study.ts [check] [large-check] [sweep] [memory] [find] [safe]
 
 import { availableParallelism, loadavg } from "node:os";
 import { knownLosses, safe } from "./known-losses.ts";
 import { measure, program, write } from "./measure.ts";
-import { production } from "./workloads.ts";
+import { largeProduction, production } from "./workloads.ts";
 
 function highwater(...args: string[]) {
   const { stdout, wall, cpu, megabytes } = measure(program, ...args);
@@ -19,6 +19,11 @@ const parts: Record<string, () => void> = {
     console.log(`check of 6 brokers, 40 topics and 80 MB/s, ${result.runs} runs, ${result.status}: ${cost}`);
   },
 
+  "large-check"() {
+    const { result, cost } = highwater("check", write("large.json", largeProduction), "--json");
+    console.log(`check of 30 brokers and 20,000 partitions, ${result.runs} runs, ${result.status}: ${cost}`);
+  },
+
   /** The default sweep, of a production broker's file. */
   sweep() {
     const properties =
@@ -30,6 +35,7 @@ const parts: Record<string, () => void> = {
     const [two, one] = ["2", "1"].map((workers) => {
       const timed = highwater("sweep", scenario, "--json", "--workers", workers);
       console.log(`standard sweep, ${timed.result.runs} runs, --workers ${workers}: ${timed.cost}`);
+      console.log(`  ${Math.round((60 * timed.result.runs) / timed.wall)} runs a minute`);
       return timed;
     });
     const isSame = JSON.stringify(one.result) === JSON.stringify(two.result);

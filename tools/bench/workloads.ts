@@ -127,6 +127,48 @@ export const production: Scenario = {
   ],
 };
 
+const numbered = <Item>(count: number, make: (index: number) => Item) =>
+  Array.from({ length: count }, (_, index) => make(index));
+
+const twentyTopics = (client: number) => numbered(20, (index) => `topic-${20 * client + index}`);
+
+/** 30 brokers in 3 racks, and 1,000 topics of 20 partitions that take 38 MB/s from 50 producers. One topic and one producer are unsafe. */
+export const largeProduction: Scenario = {
+  ...production,
+  brokers: numbered(30, (id) => ({ id, rack: "abc"[id % 3] })),
+  topics: numbered(1000, (index) => ({ name: `topic-${index}`, partitions: 20, replicationFactor: index === 0 ? 1 : 3 })),
+  producers: numbered(50, (index) => ({
+    name: `service-${index}`,
+    topics: twentyTopics(index),
+    rate: index % 10 === 0 ? 4000 : 400,
+    recordSize: 1000,
+    ...(index % 2 === 1 && { keys: 1000 }),
+    ...(index === 49 && { config: { acks: 1 } }),
+  })),
+  groups: numbered(50, (index) => ({ name: `group-${index}`, topics: twentyTopics(index), consumers: 4 })),
+};
+
+/** Each producer sends one record a second, and each group has one consumer. The clients take the topics in turn. */
+function withClients(
+  seconds: number,
+  sizes: Record<"brokers" | "topics" | "partitions" | "producers" | "groups", number>,
+): Scenario {
+  const topicOf = (index: number) => `topic-${index % sizes.topics}`;
+  return {
+    duration: `${seconds}s`,
+    brokers: sizes.brokers,
+    topics: numbered(sizes.topics, (index) => ({ name: topicOf(index), partitions: sizes.partitions, replicationFactor: 3 })),
+    producers: numbered(sizes.producers, (index) => ({ name: `producer-${index}`, topic: topicOf(index), rate: 1 })),
+    groups: numbered(sizes.groups, (index) => ({ name: `group-${index}`, topics: [topicOf(index)] })),
+  };
+}
+
+export const manyClients = {
+  "1,000 producers on 3,000 partitions": withClients(5, { brokers: 30, topics: 1, partitions: 3000, producers: 1000, groups: 0 }),
+  "1,000 groups of 1,000 partitions": withClients(5, { brokers: 10, topics: 1, partitions: 1000, producers: 10, groups: 1000 }),
+  "5,000 producers and 1,000 groups of 30": withClients(10, { brokers: 30, topics: 100, partitions: 30, producers: 5000, groups: 1000 }),
+};
+
 /** The steady load with three consumers and retention. In each hour one broker is killed, and is away for a minute. */
 export const failingHourly = (hours: number): Scenario =>
   steady(10_000, hours * 3600, {

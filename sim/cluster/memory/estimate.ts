@@ -15,7 +15,7 @@ export interface MemoryUse {
   field: "topics" | "producers" | "groups" | "brokers";
 }
 
-/** The heap that each of these holds in Node 20, rounded down. `npm run bench -- estimate` compares them with real runs. */
+/** The heap that each of these holds in Node 20, rounded down. `npm run bench -- clients` shows the sum beside real runs. */
 const BYTES = {
   partition: 500,
   replica: 850,

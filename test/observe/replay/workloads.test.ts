@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { planScenario, Recorder, Replay } from "../../../sim/index.ts";
+import { recorded } from "./recorded.ts";
 
 it("shows a fleet as one producer, with the report's figures", () => {
   const plan = planScenario({
@@ -35,4 +36,22 @@ it("shows a fleet as one producer, with the report's figures", () => {
   ]);
   expect(frame.node("p-1")).toMatchObject({ producer: "p", routes: [{ broker: "broker-0" }] });
   expect(replay.frameAt(500).producers[0].throttles).toEqual([]);
+});
+
+it("gives a producer without keys a route to every partition, until its process ends", () => {
+  const replay = recorded({
+    kafka: "3.9",
+    duration: "12s",
+    brokers: 2,
+    topics: [{ name: "t", assignment: [[0, 1], [1, 0], [1, 0]] }],
+    producers: [{ name: "p", topic: "t", rate: 0 }],
+    timeline: [
+      { at: "2s", do: "stop", target: "broker-1" },
+      { at: "10s", do: "kill", target: "p" },
+      { at: "11s", do: "produce", producer: "p", count: 1 },
+    ],
+  });
+  const routesAt = (ms) => replay.frameAt(ms).node("p").routes.map(({ broker }) => broker);
+  expect(routesAt(1000)).toEqual(["broker-0", "broker-1", "broker-1"]);
+  expect(routesAt(11_000)).toEqual([null, null, null]);
 });

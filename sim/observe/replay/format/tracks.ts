@@ -78,6 +78,10 @@ export interface Tracks {
   unblocked: TransactionEnd;
   /** The key is a node and a partition. */
   belief: { leader: string | null; epoch: number };
+  /** The key is a client and a topic, and the value is a key of `leaders`. It holds for the partitions without a `belief`. */
+  topicBelief: string;
+  /** The leaders of one topic's partitions, by number, as any number of clients were told them. */
+  leaders: (string | null)[];
   /** The key is a broker and a partition. The active segment holds whatever the log has beyond `closedBytes`. */
   files: ReplicaFiles & { closedBytes: number };
   /** The key is a broker and a partition. */

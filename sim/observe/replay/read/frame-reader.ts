@@ -337,12 +337,19 @@ export class FrameReader implements Frame, Moment {
   }
 
   private route(client: string, partition: string): Route {
-    const broker = this.at("belief", this.keyOf(client, partition))?.leader ?? null;
+    const own = this.at("belief", this.keyOf(client, partition));
+    const broker = own ? own.leader : this.leaderByTopic(client, partition);
     return {
       partition,
       broker,
       stale: broker !== null && broker !== this.at("partition", partition)?.leader,
     };
+  }
+
+  private leaderByTopic(client: string, partition: string): string | null {
+    const dash = partition.lastIndexOf("-");
+    const key = this.at("topicBelief", this.keyOf(client, partition.slice(0, dash)));
+    return key === null ? null : (this.at("leaders", key)?.[Number(partition.slice(dash + 1))] ?? null);
   }
 
   private highWatermark(partition: string): number {

@@ -3,6 +3,7 @@
 import { entryOf } from "../../../kernel/collections.ts";
 import { NO_LEADER, type PartitionState } from "../../../protocol/cluster-image.ts";
 import { existingBatch } from "../../../protocol/existing-records.ts";
+import type { LeadersView } from "../../../protocol/facts/data.ts";
 import type { StateFact } from "../../../protocol/facts/index.ts";
 import type { TopicPartition } from "../../../protocol/topic-partition.ts";
 import { RangeSet } from "../../audit/range-set.ts";
@@ -24,6 +25,11 @@ export class PartitionRecorder {
   private readonly claimants = new Map<TopicPartition, Set<string>>();
   private readonly falseLeads = new Map<string, Set<string>>();
   private readonly changed = { topics: new Set<string>(), brokers: new Set<string>() };
+  /** Each list of leaders is recorded once, however many clients share it. */
+  private readonly leaderKeys = new WeakMap<LeadersView, string>();
+  private leaderLists = 0;
+  /** For each client, its keys in `topicBelief`. */
+  private readonly followedTopics = new Map<string, Set<string>>();
   private readonly seenTopics = new WeakSet<object>();
 
   constructor(
@@ -67,7 +73,7 @@ export class PartitionRecorder {
         this.recordRoute(fact.node, fact.tp, fact.leader);
         break;
       case "client-leaders":
-        for (const tp of fact.leaders.partitions) this.recordRoute(fact.node, tp, fact.leaders.leaderOf(tp));
+        this.recordRoutes(fact.node, fact.leaders);
         break;
       case "process":
         if (!this.clusterView.topology.isUp(fact.node)) this.forget(fact.node);
@@ -198,6 +204,22 @@ export class PartitionRecorder {
     this.historyWriter.set("belief", keyOf(client, tp.name), { leader: this.nodeOf(tp, leader), epoch: -1 });
   }
 
+  private recordRoutes(client: string, leaders: LeadersView): void {
+    const { historyWriter } = this;
+    const { partitions } = leaders;
+    if (partitions.length === 0) return;
+    const key = entryOf(this.leaderKeys, leaders, () => {
+      const own = String(this.leaderLists++);
+      const shown = partitions.slice(0, partitions.findLastIndex((tp) => this.recorded.has(tp)) + 1);
+      historyWriter.set("leaders", own, shown.map((tp) => this.nodeOf(tp, leaders.leaderOf(tp))));
+      return own;
+    });
+    const [{ name }] = partitions;
+    const subject = keyOf(client, name.slice(0, name.lastIndexOf("-")));
+    historyWriter.set("topicBelief", subject, key);
+    entryOf(this.followedTopics, client, () => new Set<string>()).add(subject);
+  }
+
   private recordBelief(broker: string, tp: TopicPartition, state: PartitionState | null): void {
     const belief = state && { leader: this.nodeOf(tp, state.leader), epoch: state.leaderEpoch };
     this.historyWriter.set("belief", keyOf(broker, tp.name), belief);
@@ -210,6 +232,7 @@ export class PartitionRecorder {
   /** A process's beliefs end with the process. */
   private forget(node: string): void {
     const isBroker = this.clusterView.topology.kindOf(node) === "broker";
+    for (const key of this.followedTopics.get(node) ?? []) this.historyWriter.set("topicBelief", key, null);
     for (const tp of this.recorded) {
       const key = keyOf(node, tp.name);
       if (this.historyWriter.get("belief", key) === null) continue;
