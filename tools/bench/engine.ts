@@ -8,7 +8,16 @@ import { memoryUses } from "../../sim/cluster/memory/estimate.ts";
 import { planScenario, type Report } from "../../sim/index.ts";
 import { sumOf } from "../../sim/kernel/collections.ts";
 import { folder, measure, program, sideBySide, write } from "./measure.ts";
-import { failingHourly, features, large, manyClients, scalings, small, steady, withRetention } from "./workloads.ts";
+import {
+  failingHourly,
+  features,
+  large,
+  manyClients,
+  scalings,
+  small,
+  steady,
+  withRetention,
+} from "./workloads.ts";
 
 const { values, positionals } = parseArgs({
   options: { baseline: { type: "string" } },
@@ -112,7 +121,10 @@ const sections: Record<string, () => unknown> = {
     const plain = steady(10_000, 200);
     const variants = {
       ...Object.fromEntries(
-        Object.entries(features).map(([name, options]) => [name, running(steady(10_000, 200, options), "--exact")]),
+        Object.entries(features).map(([name, options]) => [
+          name,
+          running(steady(10_000, 200, options), "--exact"),
+        ]),
       ),
       "a replay recorded": running(plain, "--exact", "--html", join(folder, "replay.html")),
     };

@@ -136,7 +136,11 @@ const twentyTopics = (client: number) => numbered(20, (index) => `topic-${20 * c
 export const largeProduction: Scenario = {
   ...production,
   brokers: numbered(30, (id) => ({ id, rack: "abc"[id % 3] })),
-  topics: numbered(1000, (index) => ({ name: `topic-${index}`, partitions: 20, replicationFactor: index === 0 ? 1 : 3 })),
+  topics: numbered(1000, (index) => ({
+    name: `topic-${index}`,
+    partitions: 20,
+    replicationFactor: index === 0 ? 1 : 3,
+  })),
   producers: numbered(50, (index) => ({
     name: `service-${index}`,
     topics: twentyTopics(index),
@@ -157,16 +161,42 @@ function withClients(
   return {
     duration: `${seconds}s`,
     brokers: sizes.brokers,
-    topics: numbered(sizes.topics, (index) => ({ name: topicOf(index), partitions: sizes.partitions, replicationFactor: 3 })),
-    producers: numbered(sizes.producers, (index) => ({ name: `producer-${index}`, topic: topicOf(index), rate: 1 })),
+    topics: numbered(sizes.topics, (index) => ({
+      name: topicOf(index),
+      partitions: sizes.partitions,
+      replicationFactor: 3,
+    })),
+    producers: numbered(sizes.producers, (index) => ({
+      name: `producer-${index}`,
+      topic: topicOf(index),
+      rate: 1,
+    })),
     groups: numbered(sizes.groups, (index) => ({ name: `group-${index}`, topics: [topicOf(index)] })),
   };
 }
 
 export const manyClients = {
-  "1,000 producers on 3,000 partitions": withClients(5, { brokers: 30, topics: 1, partitions: 3000, producers: 1000, groups: 0 }),
-  "1,000 groups of 1,000 partitions": withClients(5, { brokers: 10, topics: 1, partitions: 1000, producers: 10, groups: 1000 }),
-  "5,000 producers and 1,000 groups of 30": withClients(10, { brokers: 30, topics: 100, partitions: 30, producers: 5000, groups: 1000 }),
+  "1,000 producers on 3,000 partitions": withClients(5, {
+    brokers: 30,
+    topics: 1,
+    partitions: 3000,
+    producers: 1000,
+    groups: 0,
+  }),
+  "1,000 groups of 1,000 partitions": withClients(5, {
+    brokers: 10,
+    topics: 1,
+    partitions: 1000,
+    producers: 10,
+    groups: 1000,
+  }),
+  "5,000 producers and 1,000 groups of 30": withClients(10, {
+    brokers: 30,
+    topics: 100,
+    partitions: 30,
+    producers: 5000,
+    groups: 1000,
+  }),
 };
 
 /** The steady load with three consumers and retention. In each hour one broker is killed, and is away for a minute. */

@@ -17,9 +17,10 @@ export interface MemoryUse {
 
 /** The heap that each of these holds in Node 20, rounded down. `npm run bench -- clients` shows the sum beside real runs. */
 const BYTES = {
-  partition: 500,
+  /** With its part of the report. */
+  partition: 900,
   replica: 850,
-  partitionRead: 1300,
+  partitionRead: 1450,
   partitionWritten: 1500,
   /** For each group that reads what a producer has written to a partition. */
   streamRead: 200,

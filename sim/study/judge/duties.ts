@@ -121,12 +121,16 @@ export class Duties {
       const topic = prefix + topics[0].name;
       const hasWork = topology.isPipeline(client) ? observer.groups.processedCount(client) > 0 : rate > 0;
       if (!hasWork || !this.promised.of(topic).writable) continue;
-      const duty = entryOf(this.#firstWrites, client, (): Duty => ({
-        harm: "stalled",
-        topic,
+      const duty = entryOf(
+        this.#firstWrites,
         client,
-        withinUs: SLACK_US,
-      }));
+        (): Duty => ({
+          harm: "stalled",
+          topic,
+          client,
+          withinUs: SLACK_US,
+        }),
+      );
       visit(duty, 0, 1, false);
     }
   }

@@ -43,7 +43,16 @@ it("gives a producer without keys a route to every partition, until its process 
     kafka: "3.9",
     duration: "12s",
     brokers: 2,
-    topics: [{ name: "t", assignment: [[0, 1], [1, 0], [1, 0]] }],
+    topics: [
+      {
+        name: "t",
+        assignment: [
+          [0, 1],
+          [1, 0],
+          [1, 0],
+        ],
+      },
+    ],
     producers: [{ name: "p", topic: "t", rate: 0 }],
     timeline: [
       { at: "2s", do: "stop", target: "broker-1" },
@@ -51,7 +60,11 @@ it("gives a producer without keys a route to every partition, until its process 
       { at: "11s", do: "produce", producer: "p", count: 1 },
     ],
   });
-  const routesAt = (ms) => replay.frameAt(ms).node("p").routes.map(({ broker }) => broker);
+  const routesAt = (ms) =>
+    replay
+      .frameAt(ms)
+      .node("p")
+      .routes.map(({ broker }) => broker);
   expect(routesAt(1000)).toEqual(["broker-0", "broker-1", "broker-1"]);
   expect(routesAt(11_000)).toEqual([null, null, null]);
 });

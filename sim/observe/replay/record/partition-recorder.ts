@@ -211,7 +211,11 @@ export class PartitionRecorder {
     const key = entryOf(this.leaderKeys, leaders, () => {
       const own = String(this.leaderLists++);
       const shown = partitions.slice(0, partitions.findLastIndex((tp) => this.recorded.has(tp)) + 1);
-      historyWriter.set("leaders", own, shown.map((tp) => this.nodeOf(tp, leaders.leaderOf(tp))));
+      historyWriter.set(
+        "leaders",
+        own,
+        shown.map((tp) => this.nodeOf(tp, leaders.leaderOf(tp))),
+      );
       return own;
     });
     const [{ name }] = partitions;
