@@ -14,6 +14,8 @@ import { noticeUs, patienceOf } from "./timeouts.ts";
 const LOOK_EVERY_US = SECOND;
 /** Records that were on their way as a fault struck say nothing about the time after it. */
 const IN_FLIGHT_US = 3 * SECOND;
+/** A client that is over its quota falls behind slowly, so its timeouts run out much later than after an outage. */
+const THROTTLED_PATIENCES = 3;
 
 export interface Ending {
   /** The clients that stopped for good. */
@@ -47,6 +49,7 @@ export function playUntilSettled(simulation: Simulation, promised: Promises): En
   const progress = new Progress(observer, promised);
   let busyUs = 0;
   let halfwayUs = -1;
+  let waitUs = patienceUs;
   const firstUs =
     Math.ceil(Math.max(LOOK_EVERY_US, plannedUs, plan.durationUs - patienceUs / 2) / SECOND) * SECOND;
   for (let nowUs = firstUs; ; nowUs = nextLookUs(nowUs, plan.durationUs)) {
@@ -69,14 +72,18 @@ export function playUntilSettled(simulation: Simulation, promised: Promises): En
       return { breaches: [], doubts: [] };
     }
 
-    const deadlineUs = Math.max(plan.durationUs, lastStepUs + patienceUs);
+    if (throttled && waitUs === patienceUs) {
+      waitUs = THROTTLED_PATIENCES * patienceUs;
+      halfwayUs = -1;
+    }
+    const deadlineUs = Math.max(plan.durationUs, lastStepUs + waitUs);
     if (halfwayUs < lastStepUs && nowUs >= deadlineUs - patienceUs / 2) {
       progress.markHalfway();
       halfwayUs = nowUs;
     }
     if (nowUs < deadlineUs) continue;
     const { breaches, catchingUp } = progress.standstills(halfwayUs);
-    const late = `${span(patienceUs / MS)} after the last fault`;
+    const late = `${span(waitUs / MS)} after the last fault`;
     const waits = isEnough ? catchingUp : [...catchingUp, ...breaches];
     const doubts = [
       ...(roll ? [`A run had not settled ${late}: ${roll}.`] : []),
