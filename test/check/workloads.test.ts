@@ -88,7 +88,7 @@ describe("a quota", () => {
       quota("20KB/s"),
       'timeline=[{"at":"5s","do":"kill","target":"broker-0"}]',
     );
-    expect([breaches.map(({ harm }) => harm), limits]).toEqual([["failed"], []]);
+    expect([breaches.map(({ harm }) => harm), limits]).toEqual([["stalled", "failed"], []]);
   });
 });
 
