@@ -382,3 +382,16 @@ it("leaves a consumer that was refused out of its group's rolling restart", () =
   });
   expect(settled).toBe(true);
 });
+
+it("adds no member of another protocol while the group's own members are down", () => {
+  const { events } = simulate({
+    ...oneTopic,
+    kafka: "4.1",
+    groups: [{ name: "g", topics: ["t"], config: { "group.protocol": "consumer" } }],
+    timeline: [
+      { at: "5s", do: "stop", target: "group:g", for: "5s" },
+      { at: "8s", do: "add-consumer", group: "g", topics: ["t"], config: { "group.protocol": "classic" } },
+    ],
+  });
+  expect(events["action-skipped"]).toBe(1);
+});

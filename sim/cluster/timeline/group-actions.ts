@@ -66,10 +66,12 @@ const protocolOf = ({ config, topics, subscription = topics }: GroupPlan) =>
  * The coordinators here hold no vote on assignors, convert no group from one protocol to the other, and under
  * KIP-848 assign the same topics to every member.
  */
-export function refuseOtherProtocol({ joiners }: Group, newcomer: Node, nodes: Nodes): void {
+export function refuseOtherProtocol({ joiners, plan: usual }: Group, newcomer: Node, nodes: Nodes): void {
   const own = joiners.get(newcomer);
   for (const [{ name, supervisor }, plan] of own ? joiners : []) {
-    if (!own || !supervisor.process || protocolOf(plan) === protocolOf(own)) continue;
+    // A member that is down may return, unless it is a command that has ended.
+    const hasEnded = plan !== usual && supervisor.state === "stopped";
+    if (!own || hasEnded || protocolOf(plan) === protocolOf(own)) continue;
     // No later action may start it, or wait for it.
     nodes.byName.delete(newcomer.name);
     throw new Skipped(
