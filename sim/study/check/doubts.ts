@@ -112,8 +112,9 @@ function overloadedGroups({ cluster, loads, placement, prefix }: Subject): Cavea
 /** Kafka applies retention only every few minutes, so a short run can miss what it does to a group that has paused. */
 function shortRetention(subject: Subject, played: readonly Played[]): Caveat[] {
   const { cluster, prefix, loads, readers, probeNames } = subject;
+  // A group that happened to have read everything did not wait for the failover, but it could have.
   const pauses = groupedBy(
-    played.flatMap((each) => waitsOf(each, "longestPauseMs")),
+    played.flatMap((each) => [...waitsOf(each, "longestPauseMs"), ...waitsOf(each, "longestStallMs")]),
     ([topic]) => topic,
   );
   const short = cluster.topics.flatMap(({ name, config: own, partitions }) => {
@@ -132,6 +133,6 @@ function shortRetention(subject: Subject, played: readonly Played[]): Caveat[] {
   if (short.length === 0) return [];
   const topics = short.map(({ topic }) => topic);
   const [{ keptMs, pauseMs }] = short;
-  const text = `${listed(topics)} ${agreeing(topics, "keeps", "keep")} records for as little as ${span(keptMs)}, and a failure stopped a group for ${span(pauseMs)}. Whether it skips any depends on when retention next runs.`;
+  const text = `${listed(topics)} ${agreeing(topics, "keeps", "keep")} records for as little as ${span(keptMs)}, and a failure can stop a group for ${span(pauseMs)}. Whether it skips any depends on when retention next runs.`;
   return [{ text, promises: ["readable"], topics }];
 }
