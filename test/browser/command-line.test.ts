@@ -97,7 +97,7 @@ describeInBrowser("the page and the command line", () => {
     expect(await page.getByLabel("Title").inputValue()).toBe(title);
   });
 
-  it("check --html writes a report whose problem opens as a replay, offline", async () => {
+  it.runIf(isThorough)("check --html writes a report whose problem opens as a replay, offline", async () => {
     const file = write("unsafe.json", {
       duration: "1m",
       brokers: 3,

@@ -41,7 +41,7 @@ it("fails acks=1 as it is written, and names the line", () => {
   expect(falseClaims(scenario, { ...summary, status: "pass" }, 40).join()).toContain("explore finds more");
 });
 
-it("finds one partition with two replicas in one rack among 1,500", () => {
+it.runIf(isThorough)("finds one partition with two replicas in one rack among 1,500", () => {
   const assignment = Array.from({ length: 1500 }, (_, index) => [0, 1, 2].map((step) => (index + step) % 6));
   const scenario: Scenario = {
     kafka: "4.1",

@@ -10,6 +10,7 @@ import which from "which";
 import { parse as parseYaml } from "yaml";
 import { explore, type Scenario, Sweep, type SweepSummary, sweep } from "../../sim/index.ts";
 import { serverProperties } from "../import/fixtures.ts";
+import { isThorough } from "../thorough.ts";
 import { useCommandLine } from "./harness.ts";
 
 const { folder, program, write, highwater } = useCommandLine();
@@ -222,16 +223,19 @@ describe("shards", () => {
     }
   });
 
-  it("of a search merge to the failure that one process finds, which run then replays", () => {
-    const args = ["explore", "s.json", "--set", "acks=1", "--max-faults", "1", "--faults", "cut"];
-    const producers = scenario.producers?.map((producer) => ({ ...producer, config: { acks: 1 } }));
-    const alone = explore({ ...scenario, producers }, { maxFaults: 1, faults: ["cut"] });
-    const merged = highwater(["merge", shard(args, "1/2"), shard(args, "2/2"), "--json", "--workers", "3"]);
-    expect([merged.status, JSON.parse(merged.stdout)]).toEqual([1, alone]);
-    expect(highwater([...args, "--out", "found.json"]).stdout).toContain(alone.faults[0]);
-    expect(JSON.parse(read("found.json"))).toEqual(alone.scenario);
-    expect(highwater(["run", "found.json"]).status).toBe(1);
-  });
+  it.runIf(isThorough)(
+    "of a search merge to the failure that one process finds, which run then replays",
+    () => {
+      const args = ["explore", "s.json", "--set", "acks=1", "--max-faults", "1", "--faults", "cut"];
+      const producers = scenario.producers?.map((producer) => ({ ...producer, config: { acks: 1 } }));
+      const alone = explore({ ...scenario, producers }, { maxFaults: 1, faults: ["cut"] });
+      const merged = highwater(["merge", shard(args, "1/2"), shard(args, "2/2"), "--json", "--workers", "3"]);
+      expect([merged.status, JSON.parse(merged.stdout)]).toEqual([1, alone]);
+      expect(highwater([...args, "--out", "found.json"]).stdout).toContain(alone.faults[0]);
+      expect(JSON.parse(read("found.json"))).toEqual(alone.scenario);
+      expect(highwater(["run", "found.json"]).status).toBe(1);
+    },
+  );
 
   it.skipIf(!which.sync("parallel", { nothrow: true }))("are scheduled by the GNU parallel recipe", () => {
     const recipe = shell(
@@ -241,7 +245,7 @@ describe("shards", () => {
     expect(JSON.parse(shell("highwater merge 'my shards'/*.jsonl --json").stdout)).toEqual(expected);
   });
 
-  it("are all played by the indexes of the Kubernetes recipe", () => {
+  it.runIf(isThorough)("are all played by the indexes of the Kubernetes recipe", () => {
     const { spec } = parseYaml(readFileSync("recipes/kubernetes-job.yaml", "utf8"));
     const [, ...command]: string[] = spec.template.spec.containers[0].command;
     const logs = Array.from({ length: spec.completions }, (_, index) => {
