@@ -40,6 +40,16 @@ describe("an older Java client", () => {
     expect(Object.keys(play(client, { timeline }).producers.p.errors)).toEqual([error]);
   });
 
+  test("before 2.1, fails the records that waited behind a retry for longer than request.timeout.ms", () => {
+    const config = { acks: "all", retries: 1000, "request.timeout.ms": 5000 };
+    const timeline = [{ at: "10s", do: "pause", target: "broker-1", for: "8s" }];
+    const failedBy = (client, more) =>
+      play(client, { producer: { config: { ...config, ...more } }, timeline }).records.failed;
+    expect(failedBy("java-2.0", { "max.in.flight.requests.per.connection": 1 })).toBe(0);
+    expect(failedBy("java-2.0")).toBeGreaterThan(30);
+    expect(failedBy("java-2.1")).toBe(0);
+  });
+
   test.each([
     ["java-2.0", "4.0", /refuses the Java 2.0 client/],
     ["java-4.0", "2.0", /refuses a broker of Kafka 2.0/],

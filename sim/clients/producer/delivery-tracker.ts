@@ -52,6 +52,15 @@ export class DeliveryTracker {
     this.expiry.noLaterThan(this.deadlineUs(batch));
   }
 
+  /**
+   * Before KIP-91 a retry renews a batch's deadline, so the batch that waited behind it may be overdue by now. The
+   * sender takes what it can before it looks for such batches.
+   */
+  watchNext({ batches }: PartitionQueue): void {
+    if (this.context.rules.deliveryTimeout || batches.length === 0) return;
+    this.expiry.noLaterThan(Math.max(this.deadlineUs(batches.at(0)), this.context.process.now + 1));
+  }
+
   /** How long a request that starts with this batch may go unanswered. */
   requestTimeoutUs(_batch: ProducerBatch): number {
     return this.client.channelOptions.requestTimeoutUs;
@@ -122,6 +131,7 @@ export class DeliveryTracker {
       }
       this.idempotence?.acknowledged(batch);
     }
+    this.watchNext(batch.queue);
     this.accumulator.updateReadyTime(batch.queue);
   }
 
@@ -209,8 +219,11 @@ export class DeliveryTracker {
 
   protected expire(): void {
     const { now } = this.context.process;
+    const keepsOrder = this.config["max.in.flight.requests.per.connection"] === 1;
     for (const queue of this.accumulator.queues.values()) {
       const { batches } = queue;
+      // Before KIP-91 such a producer let no batch expire while an earlier one was in flight.
+      if (!this.context.rules.deliveryTimeout && keepsOrder && queue.inFlight > 0) continue;
       // Before KIP-91 only a batch that is waiting in the accumulator could expire.
       const sent = this.context.rules.deliveryTimeout ? queue.incomplete : queue.incomplete.filter(isQueued);
       const expired = sent.filter((batch) => this.deadlineUs(batch) <= now);

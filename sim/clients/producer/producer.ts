@@ -268,6 +268,7 @@ export class Producer implements Program, TransactionalSender {
   private send(node: NodeQueue, channel: Channel, batches: ProducerBatch[]): void {
     const { acks, ackTimeoutMs } = this.setup.config;
     this.wokenUs = this.context.process.now;
+    for (let index = 0; index < batches.length; index++) this.deliveries.watchNext(batches[index].queue);
     const sent = batches.map((batch) => this.deliveries.toRecordBatch(batch));
     const bytes = SMALL_MESSAGE_BYTES + (this.context.process.clock.isSkippingAhead ? 0 : sizeOf(sent));
     const timeoutUs = ackTimeoutMs === null ? this.client.channelOptions.requestTimeoutUs : ackTimeoutMs * MS;

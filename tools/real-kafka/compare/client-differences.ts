@@ -19,6 +19,7 @@ export const clientDifferences: Waiver[] = [
     bounds: {
       "clients-consumer-killed": { "rdkafka-producer stall": 1300 },
       "clients-slow-handler": { "rdkafka-producer stall": 1400 },
+      "clients-consumer-stopped": { "rdkafka-producer stall": 1400 },
       "clients-consumer-paused": { "rdkafka-producer stall": 1400 },
     },
   },
@@ -108,6 +109,7 @@ export const clientDifferences: Waiver[] = [
       "The old leader refuses hundreds of waiting requests, and some are retried there before new metadata comes. In one real run that was 7 records, and on a few seeds it is nearly all",
     bounds: {
       "clients-leader-paused": { "rdkafka-producer records reordered": 150 },
+      "clients-leader-cut-from-all": { "rdkafka-producer records reordered": 112 },
     },
   },
   {
@@ -115,6 +117,24 @@ export const clientDifferences: Waiver[] = [
       "The model's longest wait of a kafkajs send is about one round of retries longer than the real one. The cause has not been found",
     bounds: {
       "clients-long-outage": { "kafkajs-producer stall": 7500 },
+    },
+  },
+  {
+    cause:
+      "The real groups took a restarted member back 1.5 to 3 s sooner, and the kafkajs group paused twice as long. The cause has not been looked for",
+    bounds: {
+      "clients-consumer-stopped": {
+        "rdkafka-group last rebalance finished": 3756,
+        "kafkajs-group pause": 8613,
+        "kafkajs-group last rebalance finished": 1719,
+      },
+    },
+  },
+  {
+    cause:
+      "In every real run some 75 sends were still retrying when the broker returned. The seeds have any number up to that. The cause has not been looked for",
+    bounds: {
+      "clients-only-replica-restarted": { "kafkajs-producer records reordered": 36 },
     },
   },
 ];

@@ -1,18 +1,12 @@
 // Where the model and a recording disagree, why, and by how much at most.
 
 import { clientDifferences } from "./client-differences.ts";
+import { drawnDifferences } from "./drawn-differences.ts";
 import { releaseDifferences } from "./release-differences.ts";
 import { transactionDifferences } from "./transaction-differences.ts";
 import type { Waiver } from "./waivers.ts";
 
 export const differences: Waiver[] = [
-  {
-    cause:
-      "One record was repeated. A cooperative member reads on between its commit and the loss of a partition: about 0.2 s on the loaded machine, and some milliseconds in the model",
-    bounds: {
-      "cooperative-rebalance": { "billing reprocesses": {} },
-    },
-  },
   {
     cause:
       "The rebalance ended after one heartbeat of 3 s in every real run, and takes two on most seeds. Which it is probably depends on a few milliseconds",
@@ -120,6 +114,7 @@ export const differences: Waiver[] = [
     bounds: { "random-2": { "error NOT_LEADER_OR_FOLLOWER": { yes: 1 } } },
   },
   ...clientDifferences,
+  ...drawnDifferences,
   ...releaseDifferences,
   ...transactionDifferences,
 ];
