@@ -1,4 +1,5 @@
 import { download, fileStem } from "../design/download.ts";
+import { TextToCopy } from "../learn/text-to-copy.tsx";
 import { word } from "../learn/words.ts";
 import { pack } from "../share/link.ts";
 import type { Work } from "./work.ts";
@@ -20,16 +21,7 @@ export function HandIn({ work, address }: { work: Work; address: string }) {
       <button type="button" class="button primary" onClick={save}>
         {word("saveFile")}
       </button>
-      <label class="field">
-        {word("handInLink")}
-        <input
-          class="input"
-          dir="ltr"
-          readOnly
-          value={link}
-          onFocus={({ currentTarget }) => currentTarget.select()}
-        />
-      </label>
+      <TextToCopy label={word("handInLink")} value={link} />
     </div>
   );
 }

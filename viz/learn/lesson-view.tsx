@@ -7,13 +7,14 @@ import { useSize } from "../design/use-size.ts";
 import { OpenInSandbox } from "../sandbox/ways-in.tsx";
 import { Stage } from "../stage/stage.tsx";
 import { ChallengeCard } from "./challenge.tsx";
-import { advance, listenForClicker, setPresenting } from "./clicker.ts";
+import { advance, listenForClicker } from "./clicker.ts";
 import { ordinalOf } from "./course.ts";
 import { lessonLayout } from "./lesson-layout.ts";
 import { Links } from "./links.tsx";
 import { fragment, isEmbedded, isPresenting, lessonBeside, showContents } from "./location.ts";
 import { Panels } from "./panels.tsx";
 import type { Player } from "./player.ts";
+import { PresentButton } from "./present-button.tsx";
 import { useStageState } from "./stage-state.ts";
 import { StepCard } from "./step.tsx";
 import { useFittedText } from "./use-fitted-text.ts";
@@ -91,14 +92,7 @@ function Heading({ player }: { player: Player }) {
             <Popover class="button quiet" button={word("link")}>
               {() => <Links title={lesson.title} />}
             </Popover>
-            <button
-              type="button"
-              class="button quiet"
-              aria-pressed={isPresenting.value}
-              onClick={() => setPresenting(!isPresenting.value)}
-            >
-              {word("present")}
-            </button>
+            <PresentButton />
           </>
         )}
       </div>

@@ -1,5 +1,6 @@
 import type { Word } from "../../sim/index.ts";
 import { fragment } from "./location.ts";
+import { TextToCopy } from "./text-to-copy.tsx";
 import { word } from "./words.ts";
 
 /** A file, or a server that only this computer can reach. */
@@ -26,16 +27,7 @@ export function Links({ title, label = "linkToStep" }: { title: string; label?: 
         </p>
       )}
       {links.map(([label, value]) => (
-        <label key={label} class="field">
-          {label}
-          <input
-            class="input"
-            dir="ltr"
-            readOnly
-            value={value}
-            onFocus={({ currentTarget }) => currentTarget.select()}
-          />
-        </label>
+        <TextToCopy key={label} label={label} value={value} />
       ))}
     </div>
   );

@@ -5,8 +5,8 @@ import { Icon, IconButton } from "../design/icon.tsx";
 import { MenuItem, Popover } from "../design/popover.tsx";
 import { Tabs } from "../design/tabs.tsx";
 import { pauseAt } from "../inspector/steps.tsx";
-import { setPresenting } from "../learn/clicker.ts";
-import { isEmbedded, isPresenting, showContents } from "../learn/location.ts";
+import { isEmbedded, showContents } from "../learn/location.ts";
+import { PresentButton } from "../learn/present-button.tsx";
 import { word } from "../learn/words.ts";
 import { canRedo, canUndo, playing, redo, run, seek, speed, undo } from "../state/index.ts";
 import { durationMs, SPEEDS } from "../timeline/playback.ts";
@@ -45,14 +45,7 @@ export function Bar() {
         <button type="button" class="button quiet" onClick={startOver}>
           {word("startOver")}
         </button>
-        <button
-          type="button"
-          class="button quiet"
-          aria-pressed={isPresenting.value}
-          onClick={() => setPresenting(!isPresenting.value)}
-        >
-          {word("present")}
-        </button>
+        <PresentButton />
       </span>
     </div>
   );
