@@ -11,6 +11,47 @@ export interface Workers {
   onProgress(purpose: string, runs: number): void;
 }
 
+/** Numbered runs. Those from `size` on are not needed, and it may fall as results come in. */
+interface Runs {
+  readonly size: number;
+  /** As in a study. */
+  readonly runsAlike?: number;
+}
+
+/** Plays each wanted run, one at a time in each lane. Of several failures, it throws the one that a single lane would meet. */
+export async function playInLanes(
+  runs: Runs,
+  lanes: number,
+  play: (run: number, lane: number) => Promise<void>,
+  isWanted: (run: number) => boolean = () => true,
+): Promise<void> {
+  const { runsAlike = 1 } = runs;
+  const taken = Array.from({ length: lanes }, (): number[] => []);
+  let untaken = 0;
+  let failure: { run: number; error: unknown } | undefined;
+  const end = () => Math.min(runs.size, failure?.run ?? Infinity);
+  const nextOf = (own: number[]) => {
+    while (own.length === 0 && untaken < end()) {
+      for (let run = untaken; run < untaken + runsAlike; run++) if (isWanted(run)) own.push(run);
+      untaken += runsAlike;
+    }
+    // Once every run is taken, a lane with nothing left helps another.
+    return own.shift() ?? taken.find(({ length }) => length > 0)?.pop();
+  };
+  await Promise.all(
+    taken.map(async (own, lane) => {
+      for (let run = nextOf(own); run !== undefined; run = nextOf(own)) {
+        try {
+          if (run < end()) await play(run, lane);
+        } catch (error) {
+          if (run < end()) failure = { run, error };
+        }
+      }
+    }),
+  );
+  if (failure && failure.run < runs.size) throw failure.error;
+}
+
 export async function completeInParallel<Answer>(work: Work<Answer>, workers: Workers): Promise<Answer> {
   let runs = 0;
   let step = work.next();
@@ -28,21 +69,12 @@ async function resultsOf(
   { lanes, perform }: Workers,
   onResult: () => void,
 ): Promise<unknown[]> {
-  const results: PromiseSettledResult<unknown>[] = [];
-  let end = tasks.length;
-  let next = 0;
-  const work = async (lane: number) => {
-    while (next < end) {
-      const place = next++;
-      const [result] = await Promise.allSettled([perform(tasks[place], lane)]);
-      results[place] = result;
-      if (result.status === "rejected" || until?.(result.value, place)) end = Math.min(end, place + 1);
-      onResult();
-    }
-  };
-  await Promise.all(Array.from({ length: lanes }, (_, lane) => work(lane)));
-  return results.slice(0, end).map((result) => {
-    if (result.status === "rejected") throw result.reason;
-    return result.value;
+  const results: unknown[] = [];
+  const needed = { size: tasks.length };
+  await playInLanes(needed, lanes, async (place, lane) => {
+    results[place] = await perform(tasks[place], lane);
+    if (until?.(results[place], place)) needed.size = Math.min(needed.size, place + 1);
+    onResult();
   });
+  return results.slice(0, needed.size);
 }

@@ -1,5 +1,6 @@
 // Plays a study, or one shard of it, on every core, and writes each run down as soon as it has finished.
 
+import { playInLanes } from "../../common/parallel-work.ts";
 import { counted, figure } from "../../sim/index.ts";
 import { Progress } from "../output/progress.ts";
 import { tell } from "../output/terminal.ts";
@@ -40,33 +41,19 @@ export async function conduct(job: Job, inputs: string[], options: StudyOptions)
 
 async function playMissing(collector: Collector, pool: Pool, shard: Shard, record: (line: string) => void) {
   const { study } = collector;
-  function* missing() {
-    for (let run = shard.index - 1; run < study.size; run += shard.count) if (!collector.has(run)) yield run;
-  }
+  const isMissing = (run: number) => run % shard.count === shard.index - 1 && !collector.has(run);
   let total = 0;
-  for (const _ of missing()) total++;
+  for (let run = 0; run < study.size; run++) total += Number(isMissing(run));
   const progress = new Progress(`${figure(total)} runs on ${counted(pool.workers, "worker")}`);
-  const queue = missing();
-  const failures = new Map<number, unknown>();
   let finished = 0;
-  // Leaving this loop ends the queue for every lane.
-  const lane = async () => {
-    for (const run of queue) {
-      try {
-        const result = await pool.perform(run);
-        if (collector.add(run, result)) record(runLine(run, result));
-        progress.update(++finished / total);
-      } catch (error) {
-        failures.set(run, error);
-        return;
-      }
-    }
+  const play = async (run: number, lane: number) => {
+    const result = await pool.perform(run, lane);
+    if (collector.add(run, result)) record(runLine(run, result));
+    progress.update(++finished / total);
   };
-  // Two tasks for each worker, so that none waits for its next.
-  await Promise.all(Array.from({ length: 2 * pool.workers }, lane));
-  progress.clear();
-  // A search that finds something shrinks its size to that run. A later run that threw is one that a single worker would
-  // never have played, so it does not count.
-  const first = Math.min(...failures.keys());
-  if (first < study.size) throw failures.get(first);
+  try {
+    await playInLanes(study, pool.workers, play, isMissing);
+  } finally {
+    progress.clear();
+  }
 }

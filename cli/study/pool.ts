@@ -8,9 +8,10 @@ import { Progress } from "../output/progress.ts";
 import type { AnyStudy, Job } from "./job.ts";
 import type { Reply } from "./worker.ts";
 
-/** Worker threads that play one study's runs. They start with the first task. */
+/** Worker threads that play one study's runs. Each starts with its first task. */
 export class Pool {
-  #threads: Tinypool | undefined;
+  /** One for each lane, so that runs with work in common reach the same thread. */
+  readonly #threads: Tinypool[] = [];
 
   constructor(
     job: Job,
@@ -21,17 +22,17 @@ export class Pool {
   }
 
   /** A run of the study by its index, or one that its conclusion asks for. */
-  async perform(task: number | Task): Promise<unknown> {
-    this.#threads ??= new Tinypool({
+  async perform(task: number | Task, lane: number): Promise<unknown> {
+    this.#threads[lane] ??= new Tinypool({
       filename: new URL(/* @vite-ignore */ "./worker.js", import.meta.url).href,
-      minThreads: this.workers,
-      maxThreads: this.workers,
+      minThreads: 1,
+      maxThreads: 1,
     });
-    const threads = this.#threads;
+    const thread = this.#threads[lane];
     // The pool replaces a worker that dies, and its task gets one more try.
-    const reply: Reply = await threads
+    const reply: Reply = await thread
       .run(task)
-      .catch(() => threads.run(task))
+      .catch(() => thread.run(task))
       .catch((error: Error) => ({ thrown: `A worker died twice: ${error.message}`, isBadInput: false }));
     if ("result" in reply) return reply.result;
     if (reply.isBadInput) throw new InputError(`${reply.thrown} ${this.#describe(task)}`);
@@ -44,7 +45,7 @@ export class Pool {
     try {
       return await completeInParallel(work, {
         lanes: this.workers,
-        perform: (task) => this.perform(task),
+        perform: (task, lane) => this.perform(task, lane),
         onProgress: (purpose, runs) => progress.say(`${purpose}: ${counted(runs, "more run")} so far`),
       });
     } finally {
@@ -60,6 +61,6 @@ export class Pool {
   }
 
   async close(): Promise<void> {
-    await this.#threads?.destroy();
+    await Promise.all(this.#threads.map((thread) => thread.destroy()));
   }
 }

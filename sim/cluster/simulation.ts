@@ -1,5 +1,5 @@
 import { Observer } from "../observe/observer.ts";
-import type { Outcome } from "../observe/outcome.ts";
+import type { Figures, Outcome } from "../observe/outcome.ts";
 import { InvariantError } from "../observe/view/invariants.ts";
 import type { Plan } from "../scenario/plan/plan.ts";
 import { World } from "../world/world.ts";
@@ -20,6 +20,8 @@ export class Simulation {
   readonly world: World;
   readonly observer: Observer;
   readonly skipAhead: SkipAhead;
+  /** A run that is to end with `figures` needs no metrics, which are a large part of a quiet run's work. */
+  takesSamples = true;
   private readonly clusters: KafkaCluster[];
   private readonly timeline: Timeline;
 
@@ -64,7 +66,10 @@ export class Simulation {
     for (let stopUs = nextStopUs(); stopUs <= endUs; stopUs = nextStopUs()) {
       clock.runUntil(stopUs);
       if (stopUs === skipAhead.lookUs) skipAhead.look();
-      if (stopUs === observer.nextSampleUs) observer.sample();
+      if (stopUs === observer.nextSampleUs) {
+        if (this.takesSamples) observer.sample();
+        else observer.skipSample();
+      }
       stopIfOutOfMemory(clock.now);
     }
     if (endUs > clock.now) clock.runUntil(endUs);
@@ -101,14 +106,24 @@ export class Simulation {
 
   /** Runs to the end, and judges the run. */
   finish(): Outcome {
+    this.end();
+    const outcome = this.observer.finish(this.timeline.unfinishedRestarts());
+    outcome.report.skippedAhead = this.skipAhead.skipped;
+    return judged(this.plan, outcome);
+  }
+
+  /** Runs to the end, and audits the run without explaining it. */
+  figures(): Figures {
+    this.end();
+    return this.observer.figures();
+  }
+
+  private end(): void {
     this.runUntil(this.plan.durationUs);
     if (this.world.clock.isSkippingAhead) throw new InvariantError("The run ended in a skipped stretch.");
     this.timeline.skipTheRest(this.plan.timeline);
     for (const { producers } of this.clusters)
       for (const producer of producers.values()) producer.stopOffering();
-    const outcome = this.observer.finish(this.timeline.unfinishedRestarts());
-    outcome.report.skippedAhead = this.skipAhead.skipped;
-    return judged(this.plan, outcome);
   }
 
   private startMirrors(): void {

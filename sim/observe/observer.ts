@@ -26,7 +26,7 @@ import { CatchUpTracker } from "./metrics/catch-up.ts";
 import { ReassignmentTracker } from "./metrics/reassignments.ts";
 import { MetricSampler, type MetricSeries } from "./metrics/sampler.ts";
 import { RackTraffic } from "./metrics/traffic.ts";
-import { outcomeOf, type UnjudgedOutcome } from "./outcome.ts";
+import { type Figures, figuresOf, outcomeOf, type UnjudgedOutcome } from "./outcome.ts";
 import { ClusterView } from "./view/cluster-view.ts";
 import { NO_REPLICAS } from "./view/hosted-partitions.ts";
 import {
@@ -223,6 +223,11 @@ export class Observer implements Probe {
     this.catchUp.sample();
   }
 
+  /** In place of `sample`, in a run that will give only its `figures`. */
+  skipSample(): void {
+    this.sampler.skip();
+  }
+
   /** Returns the traffic since the start of the run. */
   traffic(): TrafficReport {
     return this.rackTraffic.total();
@@ -239,17 +244,7 @@ export class Observer implements Probe {
   /** `rollingRestarts` has a clause for each rolling restart that has not finished. */
   finish(rollingRestarts: readonly string[] = []): UnjudgedOutcome {
     const { clusterView, keyChanges, sampler } = this;
-    const { logs } = clusterView;
-    const records = this.records.finish((tp) => ({
-      leader: logs.liveLeader(tp),
-      all: logs.replicas(tp).map((replica) => replica.log),
-    }));
-    const groups = this.groups.finish(this.records);
-    const mirrors = auditMirrors(records, this);
-    const own = {
-      records: withoutMirrors(records, clusterView),
-      groups: withoutMirrorFindings(groups, mirrors),
-    };
+    const audits = this.audit();
     const stranded = new Map<TopicPartition, number>();
     for (const streamAudit of this.records.streamAudits.values()) {
       const { tp } = streamAudit.stream;
@@ -257,11 +252,9 @@ export class Observer implements Probe {
     }
     return outcomeOf(clusterView, {
       stranded,
-      ...own,
-      transactions: this.transactions.finish(),
-      mirrors,
+      ...audits,
       unfinished: unfinishedAtEnd(
-        { ...own, streams: this.records.streamAudits.values(), rollingRestarts },
+        { ...audits, streams: this.records.streamAudits.values(), rollingRestarts },
         clusterView,
       ),
       keyChanges,
@@ -270,6 +263,28 @@ export class Observer implements Probe {
       canary: this.canary?.report(),
       traffic: this.traffic(),
     });
+  }
+
+  /** In place of `finish`, where nobody will read the report. */
+  figures(): Figures {
+    return figuresOf(this.clusterView, this.audit());
+  }
+
+  private audit() {
+    const { clusterView } = this;
+    const { logs } = clusterView;
+    const records = this.records.finish((tp) => ({
+      leader: logs.liveLeader(tp),
+      all: logs.replicas(tp).map((replica) => replica.log),
+    }));
+    const groups = this.groups.finish(this.records);
+    const mirrors = auditMirrors(records, this);
+    return {
+      records: withoutMirrors(records, clusterView),
+      groups: withoutMirrorFindings(groups, mirrors),
+      transactions: this.transactions.finish(),
+      mirrors,
+    };
   }
 
   /** Changes to an internal topic make no events, except that a new leader is a new coordinator. */

@@ -10,7 +10,9 @@ import type {
   BatchReport,
   BrokerReport,
   CanaryReport,
+  GroupReport,
   PartitionReport,
+  ProducerReport,
   Report,
   TrafficReport,
 } from "../report/report.ts";
@@ -42,6 +44,13 @@ export interface UnjudgedOutcome extends Outcome {
   unfinished: Unfinished[];
 }
 
+/** What a run did to its clients. It takes no metrics, and no explanation. */
+export interface Figures {
+  simulatedMs: number;
+  producers: Record<string, Pick<ProducerReport, "latencyMs">>;
+  groups: Record<string, Pick<GroupReport, "pausesMs" | "readAborted" | "output">>;
+}
+
 type AuditResults = Omit<Audits, "diverged"> & {
   canary?: CanaryReport;
   stranded: ReadonlyMap<TopicPartition, number>;
@@ -49,21 +58,40 @@ type AuditResults = Omit<Audits, "diverged"> & {
   unfinished: Unfinished[];
 };
 
+type Audited = Pick<Audits, "records" | "groups">;
+
+export function figuresOf(clusterView: ClusterView, { records, groups }: Audited): Figures {
+  checkInvariants(clusterView, records);
+  return {
+    simulatedMs: clusterView.nowUs / MS,
+    producers: Object.fromEntries(records.producers),
+    groups: Object.fromEntries(groups.reports),
+  };
+}
+
+/** Returns where replicas differ, which the check of the logs finds out on its way. */
+function checkInvariants(clusterView: ClusterView, records: Audits["records"]) {
+  checkCounts("the run", records.totals, records.existing);
+  for (const [name, counts] of records.producers) checkCounts(name, counts);
+  const diverged = new Map<TopicPartition, Divergence>();
+  for (const metadata of clusterView.allMetadata) {
+    for (const { tp } of metadata.all()) {
+      const divergence = clusterView.logs.divergence(tp);
+      if (divergence && !tp.internal) diverged.set(tp, divergence);
+    }
+  }
+  return diverged;
+}
+
 export function outcomeOf(clusterView: ClusterView, settled: AuditResults): UnjudgedOutcome {
   const { plan, eventIndex, clock, throttles, topology } = clusterView;
   const { records, groups, sampler } = settled;
-  checkCounts("the run", records.totals, records.existing);
-  for (const [name, counts] of records.producers) checkCounts(name, counts);
-
-  const diverged = new Map<TopicPartition, Divergence>();
+  const diverged = checkInvariants(clusterView, records);
   const partitions: [string, PartitionReport][] = [];
   for (const metadata of clusterView.allMetadata) {
     for (const state of metadata.all()) {
-      // `divergence` also checks an invariant, so it is called for the offsets topic too.
-      const divergence = clusterView.logs.divergence(state.tp);
       if (state.tp.internal) continue;
-      if (divergence) diverged.set(state.tp, divergence);
-      const audited = { diverged: divergence !== null, stranded: settled.stranded.get(state.tp) ?? 0 };
+      const audited = { diverged: diverged.has(state.tp), stranded: settled.stranded.get(state.tp) ?? 0 };
       partitions.push([state.tp.name, partitionReport(state, metadata, clusterView, audited)]);
     }
   }

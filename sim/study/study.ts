@@ -7,6 +7,8 @@ import type { Work } from "./work.ts";
 export interface Study<Result, Summary> {
   /** The runs from 0 up to this are needed. It can fall as results come in. */
   readonly size: number;
+  /** So many runs in a row have work in common, which a worker does once if it plays them all. */
+  readonly runsAlike?: number;
   /** The result depends on the study and the index alone, and is plain JSON. */
   play(index: number): Result;
   add(index: number, result: Result): void;

@@ -20,6 +20,29 @@ export function* resultsOf<Kind extends Task>(
   return (tasks.length > 0 ? yield { purpose, tasks, until } : []) as ResultOf<Kind>[];
 }
 
+/**
+ * Does two pieces of work of which neither needs the other's answer, and neither has a batch that ends early. Their
+ * runs go into one batch, the longest first, so that no worker is left with a long one while the others are idle.
+ */
+export function* together<One, Other>(one: Work<One>, other: Work<Other>): Work<[One, Other]> {
+  let [first, second] = [one.next(), other.next()];
+  while (!first.done || !second.done) {
+    const batches = [first, second].flatMap((step) => (step.done ? [] : step.value));
+    const tasks = batches.flatMap((batch) => batch.tasks).toSorted((a, b) => lengthOf(b) - lengthOf(a));
+    const results = yield { purpose: batches[0].purpose, tasks };
+    const resultsFor = (batch: Batch) => batch.tasks.map((task) => results[tasks.indexOf(task)]);
+    if (!first.done) first = one.next(resultsFor(first.value));
+    if (!second.done) second = other.next(resultsFor(second.value));
+  }
+  return [first.value, second.value];
+}
+
+/** A rank among runs of one cluster. A run with a fault waits for the clients' timeouts, and a rebuild for its rate to show. */
+function lengthOf(task: Task): number {
+  if (task.do === "judge") return task.fault ? 3 : 1;
+  return task.do === "measure-rebuild" ? 2 : 0;
+}
+
 /** Counts the runs that some work asks for. */
 export function* counting<Answer>(work: Work<Answer>): Work<{ answer: Answer; runs: number }> {
   let runs = 0;

@@ -41,7 +41,9 @@ describe("the judge", () => {
       ]),
     ],
   ])("finds the harm %s, in a scenario that fails under run", (harm, scenario) => {
-    const breach = judged(scenario).breaches.find((each) => each.harm === harm);
+    const judgement = judged(scenario);
+    expect(new Judge().judge({ scenario }).judgement).toEqual(judgement);
+    const breach = judgement.breaches.find((each) => each.harm === harm);
     expect(simulate(demonstrate({ scenario }, breach, new Judge()).scenario).status).toBe("fail");
   });
 

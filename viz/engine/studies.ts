@@ -1,6 +1,6 @@
 // Checks and sweeps, inside a worker. One worker conducts a study, and the others play its runs.
 
-import { completeInParallel } from "../../common/parallel-work.ts";
+import { completeInParallel, playInLanes } from "../../common/parallel-work.ts";
 import {
   Check,
   type CheckOptions,
@@ -55,7 +55,7 @@ export async function conduct(
 ): Promise<SummaryOf<Job>> {
   const study = studyOf(job);
   const { size } = study;
-  let [next, played] = [0, 0];
+  let played = 0;
   let reported = { at: -Infinity, purpose: "" };
   const report = (further: StudyProgress["further"] = null) => {
     const now = { at: performance.now(), purpose: further?.purpose ?? "" };
@@ -63,16 +63,12 @@ export async function conduct(
     reported = now;
     onProgress({ size, played, further, summary: study instanceof Sweep ? study.summary() : null });
   };
-  const work = async (lane: number) => {
-    while (next < size) {
-      const index = next++;
-      study.add(index, await play(index, lane));
-      played++;
-      report();
-    }
-  };
   report();
-  await Promise.all(Array.from({ length: lanes }, (_, lane) => work(lane)));
+  await playInLanes(study, lanes, async (index, lane) => {
+    study.add(index, await play(index, lane));
+    played++;
+    report();
+  });
   return completeInParallel(study.conclude(), {
     lanes,
     perform: play,

@@ -168,6 +168,10 @@ export class MetricSampler {
     }
   }
 
+  skip(): void {
+    this.taken++;
+  }
+
   /** The samples taken after `fromMs` and up to `toMs`. `subject` is a label and a name: "group billing". */
   between(subject: string, name: MetricName, fromMs: number, toMs: number): number[] {
     const indexOf = (ms: number) => Math.max(0, Math.round((ms * MS) / this.stepUs));

@@ -15,7 +15,7 @@ import { Judge, type Judgement } from "../judge/judge.ts";
 import { protocolLimits } from "../judge/transaction-hazards.ts";
 import { playAll, type Study } from "../study.ts";
 import { trialOf } from "../tasks.ts";
-import { counting, type Work } from "../work.ts";
+import { counting, together, type Work } from "../work.ts";
 import { capacityOf } from "./capacity.ts";
 import { doubtsOn, faultsPlayed } from "./doubts.ts";
 import { type Experiment, runOf } from "./experiments.ts";
@@ -84,13 +84,15 @@ export class Check implements Study<Judgement, CheckSummary> {
     const { sampled, loaded } = this.#experiments;
     const light = sampled.map((experiment, index) => ({ experiment, judgement: this.#judgements[index] }));
     const known = light.flatMap(failuresOf);
-    const heavy = yield* playExperiments("Playing the full load", loaded, { known });
-    const played = [...light, ...heavy];
-    const failures = [...known, ...heavy.flatMap(failuresOf)];
     const subjects = distinct(sampled.map(({ subject }) => subject)).filter(
       ({ plan }) => plan.seed === this.#plan.seed,
     );
-    const { answers, caveats } = yield* capacityOf(subjects, { rebuilds });
+    const [heavy, { answers, caveats }] = yield* together(
+      playExperiments("Playing the full load", loaded, { known }),
+      capacityOf(subjects, { rebuilds }),
+    );
+    const played = [...light, ...heavy];
+    const failures = [...known, ...heavy.flatMap(failuresOf)];
     return {
       capacity: answers,
       played,

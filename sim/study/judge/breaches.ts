@@ -5,9 +5,9 @@ import { MS } from "../../kernel/time.ts";
 import { strandedCount } from "../../observe/audit/records/stranded.ts";
 import type { StreamAudit } from "../../observe/audit/records/stream-audit.ts";
 import type { Observer } from "../../observe/observer.ts";
+import type { Figures } from "../../observe/outcome.ts";
 import { isExisting } from "../../protocol/existing-records.ts";
 import { senderOf } from "../../protocol/records.ts";
-import type { Report } from "../../report/report.ts";
 import { type Clients, clientsOf, type SparedClients, sparedClientsOf, topicOf } from "./clients.ts";
 import { type Breach, gravestFirst, promiseOf } from "./harm.ts";
 import type { Promises } from "./promises.ts";
@@ -16,7 +16,7 @@ import { harmThroughGroups, harmToTransactions } from "./transaction-breaches.ts
 /** `standstills` are the clients that stopped for good. Returns one breach for each harm, topic and client. */
 export function breachesOf(
   observer: Observer,
-  report: Report,
+  figures: Figures,
   standstills: Breach[],
   promised: Promises,
 ): Breach[] {
@@ -30,8 +30,8 @@ export function breachesOf(
     ...stallsOf(observer, spared.struck).filter(
       ({ topic, amount }) => amount > promised.of(topic).longestStallMs,
     ),
-    ...harmToReaders(observer, report, spared, promised),
-    ...harmThroughGroups(observer, report),
+    ...harmToReaders(observer, figures, spared, promised),
+    ...harmThroughGroups(observer, figures),
   ];
   const merged = new Map<string, Breach>();
   for (const breach of all) {
@@ -61,7 +61,7 @@ export function stallsOf(observer: Observer, without?: ReadonlySet<string>): Bre
 }
 
 /** Each time that a group left a partition unread. */
-export function pausesOf({ groups }: Report, group: string): Breach[] {
+export function pausesOf({ groups }: Figures, group: string): Breach[] {
   return Object.entries(groups[group].pausesMs).map(([name, ms]) => ({
     harm: "long-pause",
     topic: topicOf({ name }),
@@ -120,7 +120,7 @@ function* rejectedSends(
 
 function* harmToReaders(
   observer: Observer,
-  report: Report,
+  figures: Figures,
   { groups }: Clients,
   promised: Promises,
 ): Generator<Breach> {
@@ -135,7 +135,7 @@ function* harmToReaders(
       const amount = losing.has(tp) ? 0 : skippedSinceStart;
       yield { harm: "skipped", topic: topicOf(tp), client, amount };
     }
-    yield* pausesOf(report, client).filter(
+    yield* pausesOf(figures, client).filter(
       ({ topic, amount }) => amount > promised.of(topic, client).longestPauseMs,
     );
   }

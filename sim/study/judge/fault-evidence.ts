@@ -3,9 +3,9 @@
 import type { Simulation } from "../../cluster/simulation.ts";
 import { MS } from "../../kernel/time.ts";
 import type { Listener } from "../../observe/observer.ts";
+import type { Figures } from "../../observe/outcome.ts";
 import type { StateFact } from "../../protocol/facts/index.ts";
 import { faultKindOf, isFaultName } from "../../protocol/faults.ts";
-import type { Report } from "../../report/report.ts";
 import type { Action } from "../../scenario/plan/actions.ts";
 import { describeAction } from "../faults.ts";
 
@@ -17,7 +17,10 @@ export class FaultEvidence implements Listener {
   }
 
   /** A sentence for each action that was skipped, and for each fault that had no effect. */
-  ineffectiveActions(simulation: Simulation, report: Report): { skipped: string[]; withoutEffect: string[] } {
+  ineffectiveActions(
+    simulation: Simulation,
+    figures: Figures,
+  ): { skipped: string[]; withoutEffect: string[] } {
     const { plan, observer } = simulation;
     const { eventIndex } = observer.clusterView;
     return {
@@ -29,7 +32,7 @@ export class FaultEvidence implements Listener {
         ),
       withoutEffect: eventIndex
         .all("action")
-        .filter(({ action, nodes }) => !this.#wasFelt(plan.timeline[action], nodes, simulation, report))
+        .filter(({ action, nodes }) => !this.#wasFelt(plan.timeline[action], nodes, simulation, figures))
         .map(
           ({ action }) => `The fault "${describeAction(plan.timeline[action])}" had no observable effect.`,
         ),
@@ -40,7 +43,7 @@ export class FaultEvidence implements Listener {
     action: Action,
     nodes: readonly string[],
     { world, observer }: Simulation,
-    report: Report,
+    figures: Figures,
   ): boolean {
     const endState = faultKindOf(action.do)?.process;
     if (endState) return nodes.some((node) => this.#reached.has(`${endState} ${node}`));
@@ -56,7 +59,7 @@ export class FaultEvidence implements Listener {
         const syncMs = (action.disk.latencyUs ?? Infinity) / MS;
         return (
           hosts.some(({ disks }) => disks.some(({ heldWrites }) => heldWrites > 0)) ||
-          Object.values(report.producers).some(({ latencyMs }) => latencyMs.max >= syncMs)
+          Object.values(figures.producers).some(({ latencyMs }) => latencyMs.max >= syncMs)
         );
       }
       default:

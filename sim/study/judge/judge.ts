@@ -3,7 +3,8 @@
 import * as z from "zod/mini";
 import { Simulation } from "../../cluster/simulation.ts";
 import { distinct, entryOf } from "../../kernel/collections.ts";
-import type { Outcome } from "../../observe/outcome.ts";
+import type { Figures, Outcome } from "../../observe/outcome.ts";
+import type { ExpectationResult } from "../../report/report.ts";
 import type { Plan } from "../../scenario/plan/plan.ts";
 import { planScenario } from "../../scenario/plan/planner.ts";
 import { ScenarioError } from "../../scenario/schema/problems.ts";
@@ -77,9 +78,13 @@ export class Judge {
   judge(trial: Trial): Judged {
     const plan = planScenario(trial.scenario);
     const judged = play(plan, trial.rules ?? plan.promises);
-    const { judgement } = judged;
+    return { ...judged, judgement: this.#withLimits(judged.judgement, trial, plan) };
+  }
+
+  /** Moves the harm that the recommended set-up suffers too from the breaches to the limits. */
+  #withLimits(judgement: Judgement, trial: Trial, plan: Plan): Judgement {
     // Without a fault, the harm is the workload's or the settings' own.
-    if (judgement.breaches.length === 0 || faultsOf(plan).length === 0) return judged;
+    if (judgement.breaches.length === 0 || faultsOf(plan).length === 0) return judgement;
     const usual = trial.recommended?.() ?? recommended(trial.scenario, plan);
     // Harm is Kafka's own only if it comes both with the quotas and without: a quota can cause it, or keep it away.
     // Likewise, it must come both with the scenario's clients and with Kafka's own.
@@ -101,13 +106,14 @@ export class Judge {
       );
     const limits = judgement.breaches.filter((breach) => baselines.every((each) => isIn(each, breach)));
     const breaches = judgement.breaches.filter((breach) => !limits.includes(breach));
-    return { ...judged, judgement: { ...judgement, breaches, limits } };
+    return { ...judgement, breaches, limits };
   }
 
   /** As `judge`. A run that reaches what the model does not cover, such as a quorum without its metadata, is a doubt. */
   judgementOf(trial: Trial): Judgement {
     try {
-      return this.judge(trial).judgement;
+      const plan = planScenario(trial.scenario);
+      return this.#withLimits(playUnexplained(plan, trial.rules ?? plan.promises), trial, plan);
     } catch (error) {
       if (!(error instanceof ScenarioError)) throw error;
       const nothing = { breaches: [], limits: [], missedGoals: [], withoutEffect: [], tested: [] };
@@ -126,7 +132,7 @@ export class Judge {
     if (this.#baselines.size > BASELINES_KEPT) this.#baselines.clear();
     return entryOf(this.#baselines, JSON.stringify(scenario), () => {
       try {
-        return play(planScenario(scenario), []).judgement;
+        return playUnexplained(planScenario(scenario), []);
       } catch (error) {
         if (error instanceof ScenarioError) return null;
         throw error;
@@ -136,32 +142,49 @@ export class Judge {
 }
 
 function play(plan: Plan, rules: readonly PromiseRule[]): Judged {
+  const { simulation, unsettled, judgementBy } = settled(plan, rules, { takesSamples: true });
+  const outcome = simulation.finish();
+  const { report } = outcome;
+  const goals = report.expectations.filter(({ path }) => path !== "events.action-skipped");
+  return { judgement: judgementBy(report, goals), outcome, plan, unsettled };
+}
+
+/** The same judgement, without the metrics, the findings and the story. A goal may ask about any of those. */
+function playUnexplained(plan: Plan, rules: readonly PromiseRule[]): Judgement {
+  if (plan.expectations.length > 0) return play(plan, rules).judgement;
+  const { simulation, judgementBy } = settled(plan, rules, { takesSamples: false });
+  return judgementBy(simulation.figures(), []);
+}
+
+/** Plays a run until it has settled. The caller ends it, and then asks for its judgement. */
+function settled(plan: Plan, rules: readonly PromiseRule[], { takesSamples }: { takesSamples: boolean }) {
   const promised = new Promises(rules);
   const evidence = new FaultEvidence();
-  const goals = goalsOf(plan.expectations);
-  const simulation = new Simulation({ ...plan, expectations: goals }, evidence);
+  const simulation = new Simulation({ ...plan, expectations: goalsOf(plan.expectations) }, evidence);
+  simulation.takesSamples = takesSamples;
   const ending = playUntilSettled(simulation, promised);
-  const outcome = simulation.finish();
   const { observer } = simulation;
-  const { report } = outcome;
-  const { skipped, withoutEffect } = evidence.ineffectiveActions(simulation, report);
-  const results = report.expectations.filter(({ path }) => path !== "events.action-skipped");
-  const judgement = {
-    breaches: breachesOf(observer, report, ending.breaches, promised),
-    limits: [],
-    missedGoals: results.flatMap(({ path, status }) => (status === "fail" ? path : [])),
-    doubts: distinct([
-      ...skipped,
-      ...ending.doubts,
-      ...results.flatMap(({ unknown }) => unknown.map(({ text }) => text)),
-    ]),
-    withoutEffect: distinct(withoutEffect),
-    tested: testedTopics(observer),
-    longestStallMs: longestByTopic(stallsOf(observer)),
-    longestPauseMs: longestByTopic(clientsOf(observer).groups.flatMap(({ name }) => pausesOf(report, name))),
-    simulatedMs: report.simulatedMs,
+  const judgementBy = (figures: Figures, goals: readonly ExpectationResult[]): Judgement => {
+    const { skipped, withoutEffect } = evidence.ineffectiveActions(simulation, figures);
+    return {
+      breaches: breachesOf(observer, figures, ending.breaches, promised),
+      limits: [],
+      missedGoals: goals.flatMap(({ path, status }) => (status === "fail" ? path : [])),
+      doubts: distinct([
+        ...skipped,
+        ...ending.doubts,
+        ...goals.flatMap(({ unknown }) => unknown.map(({ text }) => text)),
+      ]),
+      withoutEffect: distinct(withoutEffect),
+      tested: testedTopics(observer),
+      longestStallMs: longestByTopic(stallsOf(observer)),
+      longestPauseMs: longestByTopic(
+        clientsOf(observer).groups.flatMap(({ name }) => pausesOf(figures, name)),
+      ),
+      simulatedMs: figures.simulatedMs,
+    };
   };
-  return { judgement, outcome, plan, unsettled: ending.doubts };
+  return { simulation, unsettled: ending.doubts, judgementBy };
 }
 
 function longestByTopic(waits: readonly Breach[]): Record<string, number> {

@@ -4,10 +4,10 @@ import { distinct, groupedBy, sumOf } from "../../kernel/collections.ts";
 import type { StreamAudit } from "../../observe/audit/records/stream-audit.ts";
 import { tornIn } from "../../observe/audit/transactions/audit.ts";
 import type { Observer } from "../../observe/observer.ts";
+import type { Figures } from "../../observe/outcome.ts";
 import type { ClusterView } from "../../observe/view/cluster-view.ts";
 import { logPartitionOf, openTransactions } from "../../observe/view/transaction-states.ts";
 import { type RecordStream, senderOf } from "../../protocol/records.ts";
-import type { Report } from "../../report/report.ts";
 import { clientsOf, topicOf } from "./clients.ts";
 import type { Breach } from "./harm.ts";
 
@@ -54,10 +54,10 @@ function isStateStranded(stream: RecordStream, prefix: string, clusterView: Clus
     );
 }
 
-export function* harmThroughGroups(observer: Observer, report: Report): Generator<Breach> {
+export function* harmThroughGroups(observer: Observer, figures: Figures): Generator<Breach> {
   const { records, clusterView } = observer;
   for (const { name: client, prefix, config, output } of clientsOf(observer).groups) {
-    const { readAborted, output: counts } = report.groups[client];
+    const { readAborted, output: counts } = figures.groups[client];
     for (const progress of observer.groups.progress(client)) {
       const { tp } = progress;
       if (!observer.stored(tp)) continue;

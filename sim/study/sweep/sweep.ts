@@ -77,6 +77,11 @@ export class Sweep implements Study<Measurement, SweepSummary> {
     if (this.size > MAX_RUNS) refuse("--seeds", pastLimit("runs", MAX_RUNS));
   }
 
+  /** Under one fault and one seed, every cell is compared with the same run of the recommended set-up. */
+  get runsAlike(): number {
+    return this.grid.cells.length;
+  }
+
   /** Cells change fastest, so that they fill evenly. */
   #locate(index: number) {
     const cells = this.grid.cells.length;
