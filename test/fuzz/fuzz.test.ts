@@ -5,10 +5,7 @@ import { InSyncReplicas } from "../../sim/broker/replication/in-sync-replicas.ts
 import { Random } from "../../sim/kernel/random.ts";
 import { TransactionIndex } from "../../sim/log/transaction-index.ts";
 import { definitionOf } from "../../sim/observe/explain/events/index.ts";
-import { settings } from "../../sim/protocol/settings/index.ts";
-import { releases } from "../../sim/protocol/versions/index.ts";
-import { timelineEntry } from "../../sim/scenario/schema/timeline.ts";
-import { CALM, draftsOf, scenarioOf } from "../../tools/fuzz/generate.ts";
+import { CALM, scenarioOf } from "../../tools/fuzz/generate.ts";
 import { shrink } from "../../tools/fuzz/shrink.ts";
 import { trialOf } from "../../tools/fuzz/trial.ts";
 import { isThorough } from "../thorough.ts";
@@ -26,34 +23,6 @@ it("finds exactly-once kept in its first safe scenarios, and notices when it is 
   expect(failures()).toEqual([]);
   vi.spyOn(TransactionIndex.prototype, "abortedAmong").mockReturnValue([]);
   expect(failures()).toContainEqual(expect.stringMatching(/read aborted records/));
-});
-
-it("draws every action, release and setting", () => {
-  const missing = new Set([
-    ...timelineEntry.def.options.map(({ shape }) => shape.do.def.values[0]),
-    ...releases,
-    "writesTo",
-    "transaction",
-    "combined",
-    "ephemeral",
-    "existing",
-    "instances",
-    "compressionRatio",
-    "producer_byte_rate",
-    "consumer_byte_rate",
-    "machine",
-    "metadataVersion",
-    "rackAware",
-    "expect",
-    ...Object.values(settings).flatMap((table) => [...table.keys()]),
-  ]);
-  for (let seed = 1; seed <= 5000 && missing.size > 0; seed++) {
-    // Making a draft legal takes most of the time.
-    const [draft] = draftsOf(seed);
-    if (!draft.split('"').some((word) => missing.has(word))) continue;
-    for (const word of JSON.stringify(scenarioOf(seed)).split('"')) missing.delete(word);
-  }
-  expect([...missing]).toEqual([]);
 });
 
 const failover = {

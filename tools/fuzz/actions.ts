@@ -3,6 +3,7 @@
 import type { Chooser } from "./chooser.ts";
 import type { DraftCluster, DraftEntry, Verb } from "./draft.ts";
 import { randomCommand, randomFault } from "./faults.ts";
+import { randomGc } from "./layouts.ts";
 import { laterRelease, randomSettings, topicCombinations } from "./settings.ts";
 
 /** Gives one entry, or several that follow one another a few seconds apart. */
@@ -63,12 +64,28 @@ const givenRecords = [
 
 /** The tools act only on a group without members, so it is usually stopped first. */
 const onEmptyGroup =
-  (draw: (choose: Chooser) => DraftEntry): Draw =>
-  (choose, { groups }) => {
-    const group = someName(choose, groups);
+  (draw: (choose: Chooser, cluster: DraftCluster) => DraftEntry): Draw =>
+  (choose, cluster) => {
+    const group = someName(choose, cluster.groups);
     const stop: DraftEntry = { do: "stop", target: `group:${group}`, for: "9s" };
-    return [...choose.pick([stop], [stop], []), { group, ...draw(choose) }];
+    return [...choose.pick([stop], [stop], []), { group, ...draw(choose, cluster) }];
   };
+
+const someOffsets = (choose: Chooser, cluster: DraftCluster) =>
+  choose.pick(
+    {},
+    { topics: [someName(choose, cluster.topics)] },
+    { partitions: [randomPartition(choose, cluster)] },
+  );
+
+/** Each field of a slow link or disk. A wild scenario has the worst. */
+function slowness({ pick, some }: Chooser, isWild: boolean) {
+  const disk = { throughput: ["5KB/s"], writeback: [0, "20s"], pageCache: [0], latency: ["100ms"] };
+  return pick(
+    { network: { jitter: pick("30ms", "900ms"), ...some({ latency: [0], bandwidth: ["50KB/s"] }) } },
+    { disk: { ...some(disk), ...(isWild && some({ capacity: ["3KB"] })) } },
+  );
+}
 
 export const actions: Record<Verb, Draw> = {
   kill: fault("kill"),
@@ -77,11 +94,16 @@ export const actions: Record<Verb, Draw> = {
   pause: fault("pause"),
   cut: fault("cut"),
   slow: (choose, cluster, isWild) =>
-    choose.pick(fault("slow")(choose, cluster, isWild), {
-      target: `group:${someName(choose, cluster.groups)}`,
-      processingTime: choose.pick("300ms", "9s"),
-      for: "6s",
-    }),
+    choose.pick(
+      fault("slow")(choose, cluster, isWild),
+      fault("slow")(choose, cluster, isWild),
+      { target: onBroker(choose, cluster), ...slowness(choose, isWild), for: "6s" },
+      {
+        target: `group:${someName(choose, cluster.groups)}`,
+        processingTime: choose.pick("300ms", "9s"),
+        for: "6s",
+      },
+    ),
   "fail-disk": (choose, cluster) => ({
     target: choose.pick(onBroker(choose, cluster), `leader:${randomPartition(choose, cluster)}`),
     dir: choose.pick(0, 0, 1),
@@ -121,19 +143,31 @@ export const actions: Record<Verb, Draw> = {
   "add-group": (choose, { groups }) => ({ group: someName(choose, groups) }),
   "add-consumer": (choose, { groups, topics }) => {
     const own = { topics: [someName(choose, topics)], config: { "auto.offset.reset": "earliest" } };
-    return { group: someName(choose, groups), ...choose.pick({}, {}, {}, own, { maxMessages: 7 }) };
+    const assign = { partition: 0, from: choose.pick("earliest", "latest", 7, { time: "3s" }) };
+    return {
+      group: someName(choose, groups),
+      ...choose.pick({}, {}, {}, own, { ...own, assign }, { maxMessages: 7 }),
+    };
   },
-  "reset-offsets": onEmptyGroup(({ pick }) => ({
-    to: pick("earliest", "latest", 7, { shift: -5 }, { time: "3s" }),
+  "reset-offsets": onEmptyGroup((choose, cluster) => ({
+    ...someOffsets(choose, cluster),
+    to: choose.pick("earliest", "latest", 7, { shift: -5 }, { time: "3s" }),
   })),
-  "delete-offsets": onEmptyGroup(() => ({})),
+  "delete-offsets": onEmptyGroup(someOffsets),
   "delete-group": onEmptyGroup(() => ({})),
   seek: (choose, { groups }) => ({
     group: someName(choose, groups),
     to: choose.pick("earliest", "latest", 0, 7, 1e6, { time: choose.integer(0, 40_000) }),
   }),
-  "add-broker": ({ pick }, { brokers }) => [
-    { id: 20, rack: pick(brokers[0].rack, brokers[0].rack, "d") },
+  "add-broker": (choose, { brokers, kafka }, isWild) => [
+    {
+      id: 20,
+      rack: choose.pick(brokers[0].rack, brokers[0].rack, "d"),
+      ...choose.oneIn(4, () => ({ kafka: laterRelease(choose, kafka) })),
+      ...choose.oneIn(4, () => slowness(choose, isWild)),
+      ...(isWild &&
+        choose.some({ config: [randomSettings(choose, "broker", kafka, 2)], gc: [randomGc(choose)] })),
+    },
     { do: "rebalance" },
   ],
   "create-topic": (choose, cluster, isWild) => {
@@ -148,7 +182,7 @@ export const actions: Record<Verb, Draw> = {
       return [actions[verb](choose, onlyIt, isWild)].flat().map((entry) => ({ do: verb, ...entry }));
     };
     return [
-      { topic: "later", ...layout, config: topicCombinations(choose) },
+      { topic: "later", ...layout, config: topicCombinations(choose, cluster.kafka) },
       ...several(0, 1, nextAction).flat(),
     ];
   },
@@ -190,11 +224,15 @@ export const actions: Record<Verb, Draw> = {
     const topic = someName(choose, topics);
     const usual = choose.some({ "unclean.leader.election.enable": [true], "min.insync.replicas": [1] });
     const remove = choose.some({ remove: [["cleanup.policy", "retention.ms"]] });
-    if (!isWild) return { topic, config: { ...usual, ...topicCombinations(choose) }, ...remove };
+    if (!isWild) return { topic, config: { ...usual, ...topicCombinations(choose, kafka) }, ...remove };
     return choose.pick(
       {
         topic,
-        config: { ...usual, ...topicCombinations(choose), ...randomSettings(choose, "topic", kafka, 2) },
+        config: {
+          ...usual,
+          ...topicCombinations(choose, kafka),
+          ...randomSettings(choose, "topic", kafka, 2),
+        },
       },
       {
         ...choose.pick({ target: "brokers" }, { target: onBroker(choose, cluster) }, { default: true }),
@@ -209,11 +247,16 @@ export const actions: Record<Verb, Draw> = {
     return [
       { do: "kill", target },
       { do: "start", target, kafka: to },
-      { to, ...choose.some({ eligibleLeaderReplicas: [true, false] }) },
+      { to, ...(kraft && choose.some({ eligibleLeaderReplicas: [true, false] })) },
     ];
   },
   "rolling-restart": (choose, { kafka, kraft, groups }) => ({
-    target: choose.pick("brokers", kraft ? "controllers" : "zookeeper", `group:${someName(choose, groups)}`),
+    target: choose.pick(
+      "brokers",
+      undefined,
+      kraft ? "controllers" : "zookeeper",
+      `group:${someName(choose, groups)}`,
+    ),
     how: choose.pick("stop", "kill"),
     downtime: choose.pick(0, "1s"),
     ...choose.some({ wait: [0, "3s"] }),

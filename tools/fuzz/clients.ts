@@ -25,7 +25,7 @@ function combinations({ pick, oneIn }: Chooser, scope: "producer" | "consumer", 
 
 export function withChosenClients(
   choose: Chooser,
-  cluster: Pick<DraftCluster, "kafka" | "topics" | "producers" | "groups">,
+  cluster: Pick<DraftCluster, "kafka" | "producers" | "groups">,
   isWild: boolean,
 ) {
   const { pick, oneIn } = choose;
@@ -41,6 +41,7 @@ export function withChosenClients(
       ([name, value]) => translated(scope, name, value, release, dialect) ?? [],
     );
     return {
+      ...(dialect === "kafkajs" && { static: undefined }),
       client: isOtherClient(dialect) ? dialect : `java-${dialect}`,
       config: {
         ...Object.fromEntries(kept.map(({ name, value }) => [name, value])),
@@ -49,13 +50,10 @@ export function withChosenClients(
       },
     };
   };
-  // A pipeline of kafkajs awaits no send, so it would take in terabytes at once, as the real one would try to.
-  const hasHugeBacklog = cluster.topics.some(({ existing }) => existing === "2TB");
   const some = <Client extends { config: Config }>(scope: "producer" | "consumer", clients: Client[]) =>
     clients.map((each) => ({
       ...each,
-      ...(!(hasHugeBacklog && "writesTo" in each) &&
-        oneIn(CHOSEN_ONE_IN, () => chosen(scope, each.config, cluster.kafka))),
+      ...oneIn(CHOSEN_ONE_IN, () => chosen(scope, each.config, cluster.kafka)),
     }));
   return { producers: some("producer", cluster.producers), groups: some("consumer", cluster.groups) };
 }

@@ -5,6 +5,7 @@ import { chaosFaults } from "../../sim/scenario/schema/scenario.ts";
 import { machines } from "../../sim/world/machines.ts";
 import type { Chooser } from "./chooser.ts";
 import type { Config, DraftCluster } from "./draft.ts";
+import { randomGc } from "./layouts.ts";
 import { noBackoffs } from "./settings.ts";
 
 const MANY_BROKERS = 14;
@@ -27,7 +28,8 @@ export function randomMachine({ pick, some }: Chooser, isWild: boolean) {
 }
 
 /** Extreme values for a wild scenario's network, disks and processes. */
-export function extremes({ integer, pick, some, oneIn }: Chooser) {
+export function extremes(choose: Chooser) {
+  const { integer, pick, some, oneIn } = choose;
   return {
     ...oneIn(4, () => ({
       network: some({
@@ -48,14 +50,14 @@ export function extremes({ integer, pick, some, oneIn }: Chooser) {
       }),
     })),
     ...oneIn(3, () => ({ startup: pick(0, "100ms") })),
-    ...oneIn(12, () => ({ gc: { every: pick("1s", "8s"), pause: pick("1us", "50ms", ["100ms", "9s"]) } })),
-    ...oneIn(25, () => ({ canary: pick({ rate: 0.5 }, { rate: 1, within: "1ms" }) })),
+    ...oneIn(12, () => ({ gc: randomGc(choose) })),
+    ...oneIn(25, () => ({ canary: pick(true, { rate: 0.5 }, { rate: 0.5 }, { rate: 1, within: "1ms" }) })),
     ...oneIn(12, () => ({
       chaos: {
         faults: chaosFaults,
         count: integer(0, 6),
         targets: pick("all", "brokers"),
-        ...some({ between: [[0, "5s"]] }),
+        ...some({ between: [[0, "5s"]], for: ["1s", ["1ms", "8s"]] }),
       },
     })),
   };

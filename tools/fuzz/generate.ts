@@ -17,6 +17,7 @@ import {
   withoutDelays,
 } from "./extremes.ts";
 import { guarded } from "./guarded.ts";
+import { randomGc, withLayouts, withTopicsRewritten } from "./layouts.ts";
 import {
   brokerCombinations,
   consumerCombinations,
@@ -28,7 +29,7 @@ import {
 } from "./settings.ts";
 import { has, without } from "./shrink.ts";
 import { longDraft } from "./skipping/draft.ts";
-import { randomTimeline, themes } from "./timeline.ts";
+import { randomTimeline, stoppedAfter, themes } from "./timeline.ts";
 import { exactlyOnceDraft, withTransactions } from "./transactions.ts";
 import { withWorkloads } from "./workloads.ts";
 
@@ -36,7 +37,7 @@ import { withWorkloads } from "./workloads.ts";
 export const CALM = "calm";
 const CALM_PERCENT = 62;
 const UNGUARDED_PERCENT = { wild: 40, calm: 12 };
-const CALM_FAULTS_BEGIN_MS = 15_000;
+const CALM_FAULTS_BEGIN_MS = [5000, 8000, 8000, 15_000];
 /** It leaves room for the longest deadline to heal. Nearly every run is over in a tenth of it. */
 const CALM_DURATION_MS = 600_000;
 const EXPECTATIONS = {
@@ -102,7 +103,7 @@ function randomCluster(
     // A calm scenario must have time to copy it.
     ...oneIn(6, () => ({ existing: pick("300B", "20KB", isWild ? pick("3MB", "2TB") : "5KB") })),
     config: {
-      ...knownTo(kafka, "topic", topicCombinations(choose)),
+      ...knownTo(kafka, "topic", topicCombinations(choose, kafka)),
       ...(isWild && oneIn(prefix ? 4 : 20, () => ({ "max.message.bytes": pick(100, 1000) }))),
       ...oneIn(4, () => unusual("topic", 3)),
     },
@@ -120,6 +121,7 @@ function randomCluster(
       ...oneIn(15, () => ({ kafka: laterRelease(choose, kafka) })),
       ...oneIn(40, () => ({ disk: { ephemeral: true } })),
       ...oneIn(20, () => ({ network: { latency: "150ms" } })),
+      ...(isWild && oneIn(30, () => ({ gc: randomGc(choose) }))),
       ...(isWild && oneIn(20, () => ({ disk: { capacity: pick("2KB", "20KB") } }))),
     })),
     brokerConfig: {
@@ -138,11 +140,14 @@ function randomCluster(
       name: `${prefix}p${index}`,
       topics: someTopics(),
       rate: pick(isGuarded ? 2 : 0, 0.5, 1, 1, 2, 2, 5),
-      ...some({ keys: [1, 5, 5, ["a", { name: "b", weight: 3 }]], arrivals: ["poisson"] }),
+      ...some({
+        keys: [1, 5, 5, ["a", { name: "b", weight: 3 }]],
+        arrivals: ["poisson", "poisson", "steady"],
+      }),
       ...oneIn(3, () => ({ partitioner: pick("java", "crc32", "round-robin", "random") })),
       ...oneIn(5, () => ({ recordSize: pick(0, 2000, isWild ? pick("40KB", "2MB") : 10) })),
       ...oneIn(8, () => ({ start: integer(0, 8000) })),
-      ...(isWild ? some({ stop: [integer(9000, 30_000)] }) : { stop: "35s" }),
+      ...(isWild && some({ stop: [integer(9000, 30_000)] })),
       ...oneIn(10, () => ({ rate: 2000, start: "9s", stop: "9.1s", config: { "linger.ms": 5 } })),
       config: { ...knownTo(kafka, "producer", producerCombinations(choose)), ...unusual("producer", 3) },
     })),
@@ -155,11 +160,14 @@ function randomCluster(
         consumers: hasGroups ? integer(2, 3) : pick(isGuarded ? 1 : 0, 1, 1, 2),
         commit: pick("auto", "auto", "after-processing", "after-processing", "before-processing", "never"),
         ...oneIn(3, () => ({ static: true })),
-        ...(isWild && oneIn(12, () => ({ poison: { key: "key-1", onError: pick("crash", "skip") } }))),
-        ...(hasRacks && some({ rackAware: [true], racks: [["a"], ["b", "z"]] })),
+        ...oneIn(isWild ? 10 : 30, () => ({
+          poison: { key: "key-1", onError: pick(isWild ? "crash" : "skip", "skip") },
+        })),
+        ...(hasRacks && some({ racks: [["a"], ["b", "z"]] })),
+        ...(hasRacks && covers({ since: "2.4" }, kafka) && some({ rackAware: [true] })),
         ...(kafka !== "0.8" && oneIn(6, () => ({ caughtUp: true }))),
         ...some({ processingTime: ["1ms", isWild ? "400ms" : "5ms"] }),
-        ...oneIn(6, () => ({ start: integer(0, 20_000) })),
+        ...oneIn(6, () => ({ start: integer(0, 12_000) })),
         config: {
           ...knownTo(kafka, "consumer", consumerCombinations(choose, kafka, isWild)),
           ...unusual("consumer", 3),
@@ -167,16 +175,13 @@ function randomCluster(
       }),
     ),
   };
-  return withWorkloads(
-    choose,
-    integer(1, 5) === 1 ? withTransactions(choose, cluster, isWild) : cluster,
-    isWild,
-  );
+  const whole = integer(1, 5) === 1 ? withTransactions(choose, cluster, isWild) : cluster;
+  return withLayouts(choose, withWorkloads(choose, whole, isWild));
 }
 
 function randomMirroring(choose: Chooser, main: DraftCluster, options: DrawOptions) {
   const { pick, some, oneIn } = choose;
-  const link = some({ latency: [0, "80ms"], bandwidth: ["20KB/s"], loss: [0.01] });
+  const link = some({ latency: [0, "80ms"], jitter: ["10ms"], bandwidth: ["20KB/s"], loss: [0.01] });
   const other = { name: "dr", link, ...randomCluster(choose, options, "d", 2) };
   const mirror = (name: string, from: string, to: string, source: DraftCluster, target: DraftCluster) => {
     const version = covers(ruleTable.mirrorMaker1, target.kafka) ? pick(1, 1, 2, 2, 2) : 2;
@@ -190,8 +195,9 @@ function randomMirroring(choose: Chooser, main: DraftCluster, options: DrawOptio
       version,
       topics: `${source.topics[0].name.slice(0, -1)}.*`,
       ...some({ site: [from], commitInterval: ["1s", "6s"], abortOnSendFailure: [false], start: ["4s"] }),
-      ...some({ processes: [2], checkpointInterval: ["2s"], offsetLagMax: [0, 5] }),
-      ...oneIn(8, () => ({ rename: false })),
+      ...(version === 1 && some({ processes: [2] })),
+      ...(version === 2 && some({ checkpointInterval: ["2s"], offsetLagMax: [0, 5] })),
+      ...(version === 2 && oneIn(8, () => ({ rename: false }))),
       ...(before && after && { groups: [{ from: before.name, to: after.name }] }),
       ...(version === 1 && { consumer: { config: { "max.poll.interval.ms": 20_000 } } }),
       ...(options.isWild && {
@@ -219,9 +225,9 @@ function draft(choose: Chooser): object {
   const { integer, pick, oneIn } = choose;
   const isWild = integer(1, 100) > CALM_PERCENT;
   const duration = isWild
-    ? pick(integer(1, 10_000), integer(15_000, 45_000), integer(15_000, 45_000), 70_000)
+    ? pick(integer(1, 10_000), integer(10_000, 25_000), integer(10_000, 25_000), integer(25_000, 70_000))
     : CALM_DURATION_MS;
-  const untilMs = isWild ? Math.floor(duration * 0.8) : CALM_FAULTS_BEGIN_MS;
+  const untilMs = isWild ? Math.floor(duration * 0.8) : pick(...CALM_FAULTS_BEGIN_MS);
   const isGuarded = integer(1, 100) > UNGUARDED_PERCENT[isWild ? "wild" : "calm"];
   const options = { isWild, isGuarded, untilMs, theme: pick(...Object.values(themes)) };
   const main = randomCluster(choose, options, "", 4);
@@ -236,11 +242,13 @@ function draft(choose: Chooser): object {
       .slice(0, 2)
       .map((entry) => ({ ...entry, cluster: cluster.name })),
   );
+  const timeline = [...randomTimeline(choose, scenario, options), ...elsewhere];
   const drawn = {
     title: isWild ? "wild" : CALM,
     seed: integer(1, 1e6),
     duration,
     ...scenario,
+    ...(!isWild && stoppedAfter(timeline, scenario)),
     ...(isWild ? extremes(choose) : choose.some({ network: [{ latency: "20ms", jitter: "5ms" }] })),
     ...oneIn(4, () => ({ machine: randomMachine(choose, isWild) })),
     // Each expectation is judged, and most have a doubt to weigh.
@@ -249,9 +257,10 @@ function draft(choose: Chooser): object {
     ...(isWild && oneIn(100, () => longAndIdle(scenario))),
     ...(isWild && options.theme === themes.groups && oneIn(24, () => withManyCommits(scenario))),
     ...(isWild && oneIn(50, () => withoutDelays(scenario))),
-    timeline: [...randomTimeline(choose, scenario, options), ...elsewhere],
+    timeline,
   };
-  const whole = { ...drawn, ...withChosenClients(choose, drawn, isWild) };
+  const { producers, groups } = withChosenClients(choose, drawn, isWild);
+  const whole = { ...drawn, groups, producers: withTopicsRewritten(choose, producers) };
   return isGuarded ? guarded(whole) : whole;
 }
 

@@ -31,7 +31,7 @@ function safeEntry(entry: TimedEntry): TimedEntry[] {
 }
 
 export function guarded(
-  scenario: Pick<DraftCluster, "producers" | "groups"> & { timeline: TimedEntry[] },
+  scenario: Pick<DraftCluster, "groups"> & { producers: { config: Config }[]; timeline: TimedEntry[] },
 ): object {
   const safe = {
     ...scenario,

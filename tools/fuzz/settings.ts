@@ -123,8 +123,12 @@ export function brokerCombinations(
   };
 }
 
-export function topicCombinations({ pick, some, oneIn }: Chooser): Config {
-  const rolling = () => pick({ "segment.ms": pick(500, 4000) }, { "segment.bytes": pick(500, 5000) });
+export function topicCombinations({ pick, some, oneIn }: Chooser, release: Release): Config {
+  // From 4.0, a segment has at least 1 MiB.
+  const rolling = () =>
+    isOlder(release, "4.0") && pick(true, false)
+      ? { "segment.bytes": pick(500, 5000) }
+      : { "segment.ms": pick(500, 4000) };
   return {
     ...oneIn(4, () => ({
       ...rolling(),
@@ -164,7 +168,12 @@ export function consumerCombinations(
   isWild: boolean,
 ): Config {
   const classic = {
-    "partition.assignment.strategy": pick("range", "roundrobin", "sticky", "cooperative-sticky"),
+    "partition.assignment.strategy": pick(
+      "range",
+      "roundrobin",
+      ...(isOlder(release, "0.11") ? [] : ["sticky"]),
+      ...(isOlder(release, "2.4") ? [] : ["cooperative-sticky"]),
+    ),
     ...(isWild && oneIn(3, () => ({ "rebalance.max.retries": 1 }))),
     ...oneIn(2, () => ({ "session.timeout.ms": 6000, "heartbeat.interval.ms": pick(1000, 2000) })),
   };

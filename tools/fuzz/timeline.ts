@@ -1,5 +1,7 @@
 // How a scenario's actions are laid out in time, and what they are aimed at.
 
+import { MS } from "../../sim/kernel/time.ts";
+import { parseMicroseconds } from "../../sim/scenario/index.ts";
 import { actions } from "./actions.ts";
 import type { Chooser } from "./chooser.ts";
 import type { DraftCluster, DraftEntry, DrawOptions, Theme, TimedEntry, Verb } from "./draft.ts";
@@ -21,7 +23,16 @@ export const themes = {
     nodes: brokers,
   },
   groups: {
-    verbs: [...outages, "stop", "slow", "add-consumer", "seek", "rolling-restart", "add-partitions"],
+    verbs: [
+      ...outages,
+      "stop",
+      "slow",
+      "add-consumer",
+      "seek",
+      "reset-offsets",
+      "rolling-restart",
+      "add-partitions",
+    ],
     targets: () => ["g0-0", "g0-0", "g0-1", "g0-1", "group:g0", "coordinator:g0", "coordinator:g0"],
     nodes: ({ groups }) => Array.from({ length: groups[0].consumers }, (_, index) => `g0-${index}`),
   },
@@ -65,6 +76,7 @@ function single(
     ...(targets && (outages.includes(verb) || "network" in entry) && { target: pick(...targets(cluster)) }),
     at: step * gapMs,
     ...(isWild && oneIn(10, () => ({ repeat: { every: pick(5, 700, 6000), times: integer(2, 4) } }))),
+    ...(isWild && oneIn(100, () => ({ repeat: { every: "7s" } }))),
   }));
 }
 
@@ -116,4 +128,16 @@ export function randomTimeline(choose: Chooser, cluster: DraftCluster, options: 
     ),
   );
   return [...placed(alternations, integer(0, Math.floor(untilMs / 5))), ...others.flat()];
+}
+
+/** Producers go on through every fault, and a little longer. Idle seconds after that would cost time and test nothing. */
+export function stoppedAfter(timeline: TimedEntry[], cluster: DraftCluster): Partial<DraftCluster> {
+  const lengthMs = (entry: TimedEntry) =>
+    entry.do === "rolling-restart" ? 10_000 : (parseMicroseconds((entry.for ?? 0) as string) ?? 0) / MS;
+  const stop = Math.max(9000, ...timeline.map((entry) => entry.at + lengthMs(entry) + 3000));
+  const stopped = <Each extends DraftCluster>(each: Each) => ({
+    ...each,
+    producers: each.producers.map((producer) => ({ stop, ...producer })),
+  });
+  return { producers: stopped(cluster).producers, clusters: cluster.clusters?.map(stopped) };
 }

@@ -42,7 +42,13 @@ export function withTransactions<Cluster extends DraftCluster>(
       config: { ...group.config, ...some({ "isolation.level": ["read_committed"] }) },
       ...pick(
         {},
-        { writesTo: { topic: output, config: knownTo(kafka, "producer", producerCombinations(choose)) } },
+        {
+          writesTo: {
+            topic: output,
+            ...oneIn(4, () => ({ recordSize: pick(0, 2000) })),
+            config: knownTo(kafka, "producer", producerCombinations(choose)),
+          },
+        },
         {
           commit: undefined,
           writesTo: { topic: output, exactlyOnce: true, config: timeout(), ...some({ every: ["1s"] }) },

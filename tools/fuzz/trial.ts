@@ -73,12 +73,13 @@ function sliced(plan: Plan, budget: number, busyUntilUs: number, endUs = plan.du
   return { outcome: endedAt(simulation, clock.now), played: simulation.plan, isOverBudget };
 }
 
-/** When the last fault ends, or the last producer stops. */
+/** When the last fault ends, the last producer stops, or the last group starts. */
 const lastActivityUs = ({ timeline, clusters }: Plan) =>
   Math.max(
     0,
     ...timeline.map(({ atUs, forUs }) => atUs + (forUs ?? 0)),
     ...clusters.flatMap(({ producers }) => producers.map(({ stopUs }) => stopUs)),
+    ...clusters.flatMap(({ groups }) => groups.map(({ startUs }) => startUs)),
   );
 
 /** Also reads the recording as the page would. */
