@@ -144,10 +144,9 @@ export const actions: Record<Verb, Draw> = {
   "add-consumer": (choose, { groups, topics }) => {
     const own = { topics: [someName(choose, topics)], config: { "auto.offset.reset": "earliest" } };
     const assign = { partition: 0, from: choose.pick("earliest", "latest", 7, { time: "3s" }) };
-    return {
-      group: someName(choose, groups),
-      ...choose.pick({}, {}, {}, own, { ...own, assign }, { maxMessages: 7 }),
-    };
+    const empty = groups.find(({ consumers }) => consumers === 0);
+    if (empty && choose.pick(true, true, false)) return { group: empty.name, ...own, assign };
+    return { group: someName(choose, groups), ...choose.pick({}, {}, {}, own, { maxMessages: 7 }) };
   },
   "reset-offsets": onEmptyGroup((choose, cluster) => ({
     ...someOffsets(choose, cluster),

@@ -39,7 +39,7 @@ const CALM_PERCENT = 62;
 const UNGUARDED_PERCENT = { wild: 40, calm: 12 };
 const CALM_FAULTS_BEGIN_MS = [5000, 8000, 8000, 15_000];
 /** It leaves room for the longest deadline to heal. Nearly every run is over in a tenth of it. */
-const CALM_DURATION_MS = 600_000;
+const CALM_DURATION_MS = 900_000;
 const EXPECTATIONS = {
   records: { lost: 0, duplicated: 0, reordered: 0 },
   groups: { "*": { skipped: 0 } },
@@ -157,9 +157,9 @@ function randomCluster(
       (index) => ({
         name: `${prefix}g${index}`,
         topics: someTopics(),
-        consumers: hasGroups ? integer(2, 3) : pick(isGuarded ? 1 : 0, 1, 1, 2),
+        consumers: hasGroups ? integer(2, 3) : pick(isGuarded && index === 0 ? 1 : 0, 1, 1, 2),
         commit: pick("auto", "auto", "after-processing", "after-processing", "before-processing", "never"),
-        ...oneIn(3, () => ({ static: true })),
+        ...(covers({ since: "2.3" }, kafka) && oneIn(3, () => ({ static: true }))),
         ...oneIn(isWild ? 10 : 30, () => ({
           poison: { key: "key-1", onError: pick(isWild ? "crash" : "skip", "skip") },
         })),
@@ -184,10 +184,15 @@ function randomMirroring(choose: Chooser, main: DraftCluster, options: DrawOptio
   const link = some({ latency: [0, "80ms"], jitter: ["10ms"], bandwidth: ["20KB/s"], loss: [0.01] });
   const other = { name: "dr", link, ...randomCluster(choose, options, "d", 2) };
   const mirror = (name: string, from: string, to: string, source: DraftCluster, target: DraftCluster) => {
-    const version = covers(ruleTable.mirrorMaker1, target.kafka) ? pick(1, 1, 2, 2, 2) : 2;
-    const copy = `${version === 2 ? `${from}.` : ""}${source.topics[0].name}`;
+    const newest = covers(ruleTable.mirrorMaker2, target.kafka) ? 2 : 1;
+    const version = covers(ruleTable.mirrorMaker1, target.kafka) ? pick(1, 1, newest, newest, newest) : 2;
+    const { rename } = version === 2 ? oneIn(8, () => ({ rename: false })) : { rename: undefined };
     const [before, after] = [source.groups[0], target.groups[0]];
-    if (after) after.topics = [copy];
+    // A group that is given offsets in a topic and does not read it would keep that lag, as in Kafka.
+    if (after)
+      after.topics = source.topics
+        .filter(({ name }, index) => index === 0 || before?.topics.includes(name))
+        .map(({ name }) => (version === 2 && rename !== false ? `${from}.${name}` : name));
     return {
       name,
       from,
@@ -197,7 +202,7 @@ function randomMirroring(choose: Chooser, main: DraftCluster, options: DrawOptio
       ...some({ site: [from], commitInterval: ["1s", "6s"], abortOnSendFailure: [false], start: ["4s"] }),
       ...(version === 1 && some({ processes: [2] })),
       ...(version === 2 && some({ checkpointInterval: ["2s"], offsetLagMax: [0, 5] })),
-      ...(version === 2 && oneIn(8, () => ({ rename: false }))),
+      rename,
       ...(before && after && { groups: [{ from: before.name, to: after.name }] }),
       ...(version === 1 && { consumer: { config: { "max.poll.interval.ms": 20_000 } } }),
       ...(options.isWild && {
@@ -236,7 +241,7 @@ function draft(choose: Chooser): object {
       main.zookeeper,
       oneIn(5, () => ({ tickTime: pick("200ms", "5s") })),
     );
-  const scenario = { ...main, ...oneIn(10, () => randomMirroring(choose, main, options)) };
+  const scenario = { ...main, ...oneIn(16, () => randomMirroring(choose, main, options)) };
   const elsewhere = (scenario.clusters ?? []).flatMap((cluster) =>
     randomTimeline(choose, cluster, { ...options, theme: themes.anything })
       .slice(0, 2)

@@ -72,6 +72,9 @@ const pool = new Tinypool({
     "--max-semi-space-size=128",
     "--no-allocation-site-pretenuring",
     "--single-threaded-gc",
+    // Code that rare scenarios need would otherwise be thrown away, and compiled again for the next.
+    "--no-flush-bytecode",
+    "--retain-maps-for-n-gc=100",
   ],
 });
 

@@ -48,6 +48,7 @@ export const themes = {
       "create-topic",
       "delete-topic",
       "add-partitions",
+      "add-consumer",
       "rolling-restart",
       "set-metadata-version",
     ],

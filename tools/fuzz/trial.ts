@@ -24,9 +24,11 @@ import { compareWithExact } from "./skipping/trial.ts";
 import { EXACTLY_ONCE } from "./transactions.ts";
 
 /** A run is ended early once it has set this many timers. Settings such as a fetch wait of 0 make a cluster very busy. */
-const BUDGET = { wild: 20_000, calm: 2_000_000 };
+const BUDGET = { wild: 12_000, calm: 2_000_000 };
 const SLICE_US = 97 * MS;
 const QUIET_US = 7 * SECOND;
+/** It outlasts a session of 45 s, which is what most slow runs are waiting for. */
+const SECOND_TRY_US = 50 * SECOND;
 /** These three are by the scenario's seed. A run that depends on anything but its seed shows that in most scenarios. */
 const PLAYED_OUT_ONE_IN = 23;
 const REPEATED_ONE_IN = 10;
@@ -115,7 +117,7 @@ function repeats(outcome: Outcome, plan: Plan, endedUs: number): boolean {
   return first === second;
 }
 
-/** Without `untilUs`, a calm run ends once it is quiet. If it has not healed by then, it is played again, to its deadline. */
+/** Without `untilUs`, a calm run ends once it is quiet. If it has not healed by then, it is played for longer, and at last to its deadline. */
 function judge(plan: Plan, untilUs?: number): Trial {
   const isExactlyOnce = plan.title === EXACTLY_ONCE;
   const isCalm = heals(plan);
@@ -139,8 +141,10 @@ function judge(plan: Plan, untilUs?: number): Trial {
   const mustHeal = isCalm && dueUs <= plan.durationUs;
   const unhealed = mustHeal ? unhealedIn(outcome, plan) : [];
   const unexcused = unhealed.find(({ excuse }) => !excuse);
-  if (mustHeal && played.durationUs < dueUs && (unexcused || plan.seed % PLAYED_OUT_ONE_IN === 0))
-    return judge(plan, dueUs);
+  if (mustHeal && played.durationUs < dueUs) {
+    if (plan.seed % PLAYED_OUT_ONE_IN === 0) return judge(plan, dueUs);
+    if (unexcused) return judge(plan, Math.min(dueUs, untilUs ? dueUs : played.durationUs + SECOND_TRY_US));
+  }
   if (unexcused) return failed(unexcused.text);
   if (plan.seed % REPEATED_ONE_IN === 0 && !repeats(outcome, plan, played.durationUs))
     return failed("a second run differs");

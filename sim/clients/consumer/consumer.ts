@@ -103,6 +103,7 @@ export class Consumer implements Member {
       kind: "consumer",
       node: process.name,
       group: this.setup.group,
+      topics: this.setup.topics,
       positions: this.states,
     } as const;
     this.work = work;

@@ -14,6 +14,8 @@ import { Keys, type RecordSource } from "./workload.ts";
 const MAX_KEYS_LISTED = 65_536;
 /** The first piece is short and each next one as long as all before it, so that copying a few records lists few keys. */
 const FIRST_KEYS_LISTED = 256;
+/** kafkajs has no limit of its own, so an application that never waited would take a whole backlog into memory. */
+const MOST_UNAWAITED_RECORDS = 1000;
 const ONE_PARTITION = new RepeatingTable([0], 1);
 
 interface CopiedStream {
@@ -84,7 +86,8 @@ export class CopySender {
     copied.partitions = partitions;
     const partitioner = copied.partitioner as BulkPartitioner;
 
-    let count = batch.count;
+    let count = Math.min(batch.count, this.room());
+    if (count <= 0) return 0;
     while (count > 1 && (keyedRunOf(stream, batch.first + count - 1)?.first ?? null) !== copied.run)
       count = Math.floor(count / 2);
     while (count > 1 && partitioner.batchesFor(count) > accumulator.freeBatches)
@@ -101,6 +104,13 @@ export class CopySender {
   /** Returns how many records have been sent to a partition. */
   sentTo(tp: TopicPartition): number {
     return this.accumulator.queue(tp).stream.count;
+  }
+
+  /** Java's buffer counts batches. An application waits for room in librdkafka's queue, and sets its own limit for kafkajs. */
+  private room(): number {
+    if (this.context.rules.sendBlocks) return Infinity;
+    const { maxRecords, heldRecords } = this.accumulator;
+    return (maxRecords === Infinity ? MOST_UNAWAITED_RECORDS : Math.max(1, maxRecords)) - heldRecords;
   }
 
   private partitionerFor(

@@ -105,7 +105,6 @@ export class Producer implements Program, TransactionalSender {
       : new UnblockedApplication(context, config, this.accumulator, partitioners, {
           client,
           idempotence,
-          valueBytes: setup.format.valueBytes,
         });
     this.copies = new CopySender(
       context,

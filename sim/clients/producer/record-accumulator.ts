@@ -30,6 +30,8 @@ export class RecordAccumulator {
   readonly capacity: number;
   /** How many more batches `buffer.memory` has room for. */
   freeBatches: number;
+  /** How many records a client whose sends never block can hold. */
+  readonly maxRecords: number;
   /** Batches that are not yet done. */
   heldBatches = 0;
   /** The records in those batches. */
@@ -69,6 +71,8 @@ export class RecordAccumulator {
       this.newEstimator()?.leastCapacity ?? Math.min(format.capacity(batchBytes), config.maxBatchRecords);
     const { sendBlocks, retryOrder } = context.rules;
     this.freeBatches = sendBlocks ? Math.floor(config["buffer.memory"] / batchBytes) : Infinity;
+    const queueRecords = Math.floor(config["buffer.memory"] / Math.max(1, format.valueBytes));
+    this.maxRecords = sendBlocks ? Infinity : Math.min(config.maxQueuedRecords, queueRecords);
     this.unordered = retryOrder === "first" || (retryOrder === "sorted" && idempotence) ? null : new Set();
     this.maxRequestBytes = config["max.request.size"];
     this.oneAtATime = config["max.in.flight.requests.per.connection"] === 1;

@@ -11,7 +11,6 @@ import type { RecordAccumulator } from "./record-accumulator.ts";
 interface Surroundings {
   client: KafkaClient;
   idempotence: Idempotence | null;
-  valueBytes: number;
 }
 
 /** While a topic is unknown, the records that wait for it are failed this often. */
@@ -19,7 +18,6 @@ const UNKNOWN_TOPIC_CHECK_US = 100 * MS;
 
 /** An application whose sends never block. A record that the client cannot take fails, and is not sent again. */
 export class UnblockedApplication extends ProducerApplication {
-  private readonly maxRecords: number;
   private fullAtUs = -NEVER;
 
   constructor(
@@ -30,10 +28,6 @@ export class UnblockedApplication extends ProducerApplication {
     private readonly around: Surroundings,
   ) {
     super(context, config, accumulator, partitioners);
-    this.maxRecords = Math.min(
-      config.maxQueuedRecords,
-      Math.floor(config["buffer.memory"] / Math.max(1, around.valueBytes)),
-    );
   }
 
   override awaitsMetadata(topic?: string): boolean {
@@ -66,12 +60,12 @@ export class UnblockedApplication extends ProducerApplication {
         "METADATA_TIMEOUT",
       );
     else {
-      progress.next = Math.min(due, next + this.maxRecords - this.accumulator.heldRecords);
+      progress.next = Math.min(due, next + this.accumulator.maxRecords - this.accumulator.heldRecords);
       if (progress.next > next) partitioner.appendRecords(source, next, progress.next);
       if (progress.next === due) return;
       this.reject(progress, due, "QUEUE_FULL");
       if (process.now - this.fullAtUs >= BLOCK_EVENT_GAP_US)
-        probe.event({ type: "queue-full", node: process.name, records: this.maxRecords });
+        probe.event({ type: "queue-full", node: process.name, records: this.accumulator.maxRecords });
       this.fullAtUs = process.now;
     }
   }

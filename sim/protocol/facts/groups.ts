@@ -93,6 +93,7 @@ export interface ConsumerView {
   kind: "consumer";
   node: string;
   group: string;
+  topics: readonly string[];
   /** For each assigned partition, the next offset that `poll()` will return; -1 while that is unknown. */
   positions: ReadonlyMap<TopicPartition, { readonly position: number }>;
 }

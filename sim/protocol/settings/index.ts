@@ -77,7 +77,7 @@ export function defaultsOf<S extends Scope>(scope: S, release: Release): Configs
 
 export function withOverrides<Config extends object>(base: Config, overrides: Partial<Config>): Config {
   if (Object.keys(overrides).length === 0) return base;
-  return Object.fromEntries([...Object.entries(base), ...Object.entries(overrides)]) as Config;
+  return { ...base, ...overrides };
 }
 
 /** What a server of this release makes of its settings file. It ignores the settings that its release lacks. */

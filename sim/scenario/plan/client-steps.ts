@@ -39,6 +39,7 @@ export function planGroupStep(context: TimelineContext, entry: GroupEntry, path:
   checkAdded(context, plan, entry, path);
   if (entry.do === "seek") return { do: entry.do, group, to: seekTargetOf(entry.to) };
   if (entry.do === "add-consumer") {
+    checkAssignment(context, plan, entry, path);
     registry.addConsumer(group, [...path, "group"]);
     return { do: entry.do, group, ...planConsumer(context, plan, entry, path) };
   }
@@ -109,6 +110,24 @@ function planProduce(
   if (tombstones && keys === null) problems.add(path, 'A tombstone deletes a key. Give "keys".');
   const total = (keys ?? records)?.length ?? count ?? 0;
   return { do: "produce", producer, topic, count: total, keys, tombstones, records };
+}
+
+/** A group's figures cannot tell apart what its members read and what a consumer that never joined it read. */
+function checkAssignment(
+  { registry, problems }: TimelineContext,
+  group: GroupPlan,
+  { assign }: Entry<"add-consumer">,
+  path: Path,
+): void {
+  const isFirst = registry.groups.get(group.name)?.members.length === 0;
+  if (isFirst && assign) group.assignsByHand = true;
+  else if (assign && !group.assignsByHand)
+    problems.add(
+      [...path, "assign"],
+      `${quote(group.name)} has members, and this consumer would not join them. Name a group with "consumers": 0.`,
+    );
+  else if (!assign && group.assignsByHand)
+    problems.add(path, `The consumers of ${quote(group.name)} join no group. Give "assign", or name another.`);
 }
 
 function planConsumer(

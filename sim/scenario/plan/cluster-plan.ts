@@ -179,6 +179,8 @@ export interface GroupPlan {
   topics: string[];
   /** What its usual members read. Absent unless `add-consumer` brings in other topics. */
   subscription?: string[];
+  /** Its consumers call `assign()`, so no coordinator knows them. */
+  assignsByHand?: boolean;
   consumers: number;
   /**
    * Consumers take these racks in turn, including those that are added later. It is empty if there are no

@@ -1,6 +1,7 @@
 // Once its faults have ended, a cluster heals.
 
 import type { Outcome } from "../../../sim/index.ts";
+import { sumOf } from "../../../sim/kernel/collections.ts";
 import { MS, SECOND } from "../../../sim/kernel/time.ts";
 import { isFaultName } from "../../../sim/protocol/faults.ts";
 import { type GroupPlan, type ProducerPlan, writersIn } from "../../../sim/scenario/plan/cluster-plan.ts";
@@ -8,6 +9,8 @@ import type { Plan } from "../../../sim/scenario/plan/plan.ts";
 import type { Verb } from "../draft.ts";
 
 const TIME_TO_HEAL_US = 120 * SECOND;
+const SMALL_BUFFER_BYTES = 10_000;
+const SLOWEST_MS_PER_RECORD = 150;
 
 export interface Unhealed {
   kind: "leader" | "isr" | "pending" | "unsettled" | "mirror" | "lag";
@@ -35,6 +38,13 @@ function longestWaitOfProducerMs({ config, client }: ProducerPlan, { timeline }:
   return timeline.some((action) => action.do === "delete-topic") ? config["delivery.timeout.ms"] : 0;
 }
 
+/** A buffer of a few batches lets only a few records through in each round trip, so a burst takes long. */
+function burstMs({ name, config }: ProducerPlan, { timeline }: Plan): number {
+  if (config["buffer.memory"] > SMALL_BUFFER_BYTES) return 0;
+  const count = sumOf(timeline, (step) => (step.do === "produce" && step.producer === name ? step.count : 0));
+  return count * SLOWEST_MS_PER_RECORD;
+}
+
 /** Two minutes after the last fault and the last send, and later by the longest timeout that a client may wait out. */
 export function deadlineUs({ events }: Outcome, plan: Plan): number {
   const { timeline, clusters } = plan;
@@ -46,7 +56,7 @@ export function deadlineUs({ events }: Outcome, plan: Plan): number {
   const stops = clusters.flatMap(({ producers }) => producers.map(({ stopUs }) => stopUs));
   const waitsMs = clusters.flatMap((cluster) => [
     ...cluster.groups.map((group) => longestWaitOfGroupMs(group, plan)),
-    ...writersIn(cluster).map((writer) => longestWaitOfProducerMs(writer, plan)),
+    ...writersIn(cluster).map((writer) => longestWaitOfProducerMs(writer, plan) + burstMs(writer, plan)),
   ]);
   return Math.ceil(
     Math.max(lastActionUs, ...ends, ...stops) + TIME_TO_HEAL_US + Math.max(0, ...waitsMs) * MS,

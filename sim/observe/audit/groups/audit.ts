@@ -13,7 +13,6 @@ import type {
 import type { EventFact, StateFact } from "../../../protocol/facts/index.ts";
 import { offsetsPartitionOf } from "../../../protocol/hashes.ts";
 import type { PartitionOffset } from "../../../protocol/messages/groups.ts";
-import { PartitionMap } from "../../../protocol/partition-map.ts";
 import type { RecordBatch, RecordStream } from "../../../protocol/records.ts";
 import { OFFSETS_TOPIC, type TopicPartition } from "../../../protocol/topic-partition.ts";
 import { type ClusterPlan, hasCoordinator } from "../../../scenario/plan/cluster-plan.ts";
@@ -28,6 +27,7 @@ import { GroupMembership, isAlive } from "./membership.ts";
 import type { PartitionProgress } from "./partition-progress.ts";
 import { Rebalances } from "./rebalances.ts";
 import { type AuditedGroup, type GroupResults, groupResultsOf, isStable } from "./results.ts";
+import { Subscribers } from "./subscribers.ts";
 import { ZooKeeperGroupTracker } from "./zookeeper-group-tracker.ts";
 
 export interface GroupListener {
@@ -48,8 +48,7 @@ export class GroupAudit implements GroupProbe {
   private readonly byConsumer = new Map<string, AuditedGroup>();
   /** The groups that each partition of the offsets topic holds, by the partition's name. */
   private readonly byOffsetsPartition = new Map<string, AuditedGroup[]>();
-  private readonly subscribers = new PartitionMap<{ tp: TopicPartition; all: PartitionProgress[] }>();
-  private readonly byTopic = new Map<string, AuditedGroup[]>();
+  private readonly subscribers = new Subscribers();
   private readonly brokers = new Set<string>();
   private readonly lagSampler: LagSampler;
   private recent: AuditedGroup | undefined;
@@ -82,8 +81,7 @@ export class GroupAudit implements GroupProbe {
           : null,
       };
       this.groups.set(plan.name, group);
-      for (const topic of new Set(plan.topics))
-        entryOf(this.byTopic, cluster.prefix + topic, () => []).push(group);
+      this.subscribers.addTopics(group, plan.subscription ?? plan.topics);
       if (!hasCoordinator(plan)) continue;
       const partition = offsetsPartitionOf(plan.name, cluster.brokerConfig["offsets.topic.num.partitions"]);
       entryOf(this.byOffsetsPartition, `${cluster.prefix}${OFFSETS_TOPIC}-${partition}`, () => []).push(
@@ -96,7 +94,9 @@ export class GroupAudit implements GroupProbe {
   }
 
   attached(view: ConsumerView, work: WorkView): void {
-    this.group(view.group).groupProgress.readers.set(view.node, { view, work });
+    const group = this.group(view.group);
+    group.groupProgress.readers.set(view.node, { view, work });
+    this.subscribers.addTopics(group, view.topics);
   }
 
   received(node: string, batches: readonly RecordBatch[]): void {
@@ -113,7 +113,9 @@ export class GroupAudit implements GroupProbe {
   }
 
   jumped(group: string, tp: TopicPartition, offset: number): void {
-    this.group(group).groupProgress.of(tp).jumped(offset, this.clock.now);
+    const reader = this.group(group);
+    if (reader.plan.assignsByHand) this.subscribers.addPartition(reader, tp);
+    reader.groupProgress.of(tp).jumped(offset, this.clock.now);
   }
 
   committed(group: string, offsets: readonly PartitionOffset[]): void {
@@ -135,7 +137,7 @@ export class GroupAudit implements GroupProbe {
   }
 
   acknowledged(batch: RecordBatch, baseOffset: number): void {
-    const subscribers = this.subscribers.get(batch.tp)?.all ?? this.subscribe(batch.tp);
+    const subscribers = this.subscribers.of(batch.tp);
     for (let index = 0; index < subscribers.length; index++)
       subscribers[index].acknowledged(batch, baseOffset, this.clock.now);
   }
@@ -302,13 +304,6 @@ export class GroupAudit implements GroupProbe {
       group.groupProgress.readers.delete(node);
     }
     group.membership.consumerChanged(node, state);
-  }
-
-  private subscribe(tp: TopicPartition): PartitionProgress[] {
-    const readers = this.byTopic.get(tp.name.slice(0, tp.name.lastIndexOf("-"))) ?? [];
-    const all = readers.map(({ groupProgress }) => groupProgress.of(tp));
-    this.subscribers.add({ tp, all });
-    return all;
   }
 
   private group(name: string): AuditedGroup {

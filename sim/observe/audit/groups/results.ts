@@ -55,7 +55,8 @@ export interface GroupResults {
 }
 
 /** A group is stable when every live consumer has its partitions and no further rebalance is due. */
-export function isStable({ membership, rebalances }: AuditedGroup): boolean {
+export function isStable({ plan, membership, rebalances }: AuditedGroup): boolean {
+  if (plan.assignsByHand) return true;
   return membership.hasCoordinator && !rebalances.hasUnowned && membership.isAgreed;
 }
 
