@@ -43,3 +43,23 @@ test("a static member that has left its group under KIP-848 can commit no transa
   );
   expect(producers.g.transactions).toMatchObject({ committed: 0, aborted: 2 });
 });
+
+// KAFKA-17754. The producer gives up on its EndTxn and repeats it on a new connection. TCP delivers the first later,
+// and before KIP-890's second part it carries the same epoch as the next transaction.
+test.each([
+  ["3.9", true],
+  ["4.0", false],
+])("on %s, an EndTxn that a cut has delayed ends the next transaction: %s", (kafka, ends) => {
+  const { events, p, finding } = play(
+    writing({
+      kafka,
+      duration: "18s",
+      config: { "request.timeout.ms": 1000 },
+      producer: { stop: "16s", transaction: { every: "5s", abort: 0.5 } },
+      timeline: [{ at: 4980, do: "cut", target: "p", from: "brokers", for: "2s" }],
+    }),
+  );
+  expect(events["transaction-ended-late"] > 0).toBe(ends);
+  expect(p.transactions.torn > 0).toBe(ends);
+  expect(finding("torn-transaction")?.includes("a delayed request to commit") ?? false).toBe(ends);
+});

@@ -10,7 +10,7 @@ import type { Verb } from "../draft.ts";
 
 const TIME_TO_HEAL_US = 120 * SECOND;
 const SMALL_BUFFER_BYTES = 10_000;
-const SLOWEST_MS_PER_RECORD = 150;
+const SLOWEST_MS_PER_RECORD = 240;
 
 export interface Unhealed {
   kind: "leader" | "isr" | "pending" | "unsettled" | "mirror" | "lag";
