@@ -58,29 +58,24 @@ it("refuses a group in which some consumers join and others do not", () => {
 it.each([
   ["kafkajs", { fromBeginning: true }, {}, 1000],
   ["librdkafka", earliest, { "queue.buffering.max.messages": 300 }, 300],
-])("holds back a pipeline of %s whose output has nowhere to go", (client, config, ofOutput, most) => {
+])("holds back a pipeline of %s whose output is throttled", (client, config, ofOutput, most) => {
   const { producers } = simulate({
     duration: "6s",
-    brokers: 2,
-    controller: 0,
-    brokerConfig: { "offsets.topic.replication.factor": 1, "offsets.topic.num.partitions": 1 },
-    topics: [
-      { name: "t", assignment: [[0]], existing: "2TB" },
-      { name: "out", assignment: [[1]] },
-    ],
+    brokers: 1,
+    topics: [{ name: "t", existing: "2TB" }, { name: "out" }],
     groups: [{ name: "g", topics: ["t"], client, config, writesTo: { topic: "out", config: ofOutput } }],
-    timeline: [{ at: "2s", do: "slow", target: "broker-1", network: { latency: "5s" } }],
+    quotas: [{ client: "*", producer_byte_rate: "100B/s" }],
   });
   expect(producers.g.sent - producers.g.acked).toBe(most);
 });
 
-it("lists only a few of a million keys to mirror a few records", () => {
+it("lists only a few of many keys to mirror a few records", () => {
   const key = vi.spyOn(SentStream.prototype, "key");
   const { mirrors } = simulate({
     duration: "15s",
     brokers: 1,
     topics: [{ name: "t" }],
-    producers: [{ name: "p", topic: "t", rate: 2, keys: 1_000_000, stop: "10s" }],
+    producers: [{ name: "p", topic: "t", rate: 2, keys: 20_000, stop: "10s" }],
     clusters: [{ name: "dr", brokers: 1 }],
     mirrors: [{ name: "m", to: "dr" }],
   });

@@ -37,6 +37,16 @@ function remembersProducers({ clusters, timeline, durationUs }: Plan): boolean {
   );
 }
 
+/** A consumer that is added as a program of its own may choose another place to start. */
+const startsElsewhere = (group: string, { timeline }: Plan) =>
+  timeline.some(
+    (step) =>
+      step.do === "add-consumer" &&
+      step.group === group &&
+      step.program &&
+      (step.assign ? step.assign.from : step.program.config["auto.offset.reset"]) !== "earliest",
+  );
+
 /** One check of one client or partition, in a run that could have broken it. */
 interface Judged {
   check: "acks=all loses nothing" | "idempotence" | "replicas agree" | "a group skips nothing";
@@ -82,7 +92,7 @@ function* judged(outcome: Outcome, plan: Plan): Generator<Judged> {
     const isAtLeastOnce =
       !poison && commit !== "before-processing" && !storesEarly && config["auto.offset.reset"] === "earliest";
     const { processed, skipped } = report.groups[name];
-    if (isAtLeastOnce && processed + skipped > 0)
+    if (isAtLeastOnce && !startsElsewhere(name, plan) && processed + skipped > 0)
       yield { check: "a group skips nothing", violation: skipped > 0 && `${name} skipped records` };
   }
 }
