@@ -127,7 +127,10 @@ function checkAssignment(
       `${quote(group.name)} has members, and this consumer would not join them. Name a group with "consumers": 0.`,
     );
   else if (!assign && group.assignsByHand)
-    problems.add(path, `The consumers of ${quote(group.name)} join no group. Give "assign", or name another.`);
+    problems.add(
+      path,
+      `The consumers of ${quote(group.name)} join no group. Give "assign", or name another.`,
+    );
 }
 
 function planConsumer(
