@@ -216,7 +216,7 @@ export class ConfigFilter {
     const home = name.startsWith("confluent.")
       ? undefined
       : scopes.findLast((each) => lookUpSetting(each, name, this.release).kind !== "unknown");
-    const isReal = everySettingName().includes(name);
+    const isReal = everySettingName().has(name);
     const near = isReal ? undefined : nearest(name, settingNamesOf(scope, dialect));
     // A plug-in's or a vendor's setting may look much like one of Kafka's, so only a slip of the finger counts.
     const isSlip =

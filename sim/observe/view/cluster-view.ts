@@ -105,7 +105,7 @@ export class ClusterView {
           rack,
           group,
         } = fact;
-        this.topology.nodes.set(name, { name, kind, id, rack, group, state: "stopped" });
+        this.topology.addNode({ name, kind, id, rack, group, state: "stopped" });
         return;
       }
       case "release-installed":

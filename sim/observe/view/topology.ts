@@ -8,6 +8,7 @@ import type { Catalog, TopicPartition } from "../../protocol/topic-partition.ts"
 import { type BrokerRules, type Release, rulesOf } from "../../protocol/versions/index.ts";
 import {
   type ClusterPlan,
+  type GroupPlan,
   instanceConfig,
   instancesOf,
   type ProducerPlan,
@@ -37,6 +38,9 @@ export interface KnownNode {
 export class Topology {
   readonly clusters: ObservedCluster[] = [];
   readonly nodes = new Map<string, KnownNode>();
+  private readonly byKind = new Map<NodeKind, KnownNode[]>();
+  private readonly byGroup = new Map<string, string[]>();
+  private readonly groups = new Map<string, { plan: GroupPlan; cluster: ObservedCluster }>();
   /** The release that each broker and KRaft controller runs, with the settings that follow from its file. */
   private readonly installed = new Map<string, { release: Release; config: BrokerConfig }>();
   /** The newest image of each cluster that had other dynamic settings than the one before. */
@@ -45,7 +49,6 @@ export class Topology {
   private readonly instances = new Map<string, string[]>();
   private readonly fleets = new Map<string, string>();
   private readonly writers = new Map<string, { plan: ProducerPlan; cluster: ObservedCluster }>();
-  private readonly pipelines = new Set<string>();
   private readonly brokerConfigs = new Map<string, BrokerConfig>();
 
   addCluster(cluster: ObservedCluster): void {
@@ -56,7 +59,7 @@ export class Topology {
 
   addClients(cluster: ObservedCluster): void {
     for (const plan of writersIn(cluster.plan)) this.writers.set(plan.name, { plan, cluster });
-    for (const { name, output } of cluster.plan.groups) if (output) this.pipelines.add(name);
+    for (const plan of cluster.plan.groups) this.groups.set(plan.name, { plan, cluster });
     for (const producer of cluster.plan.producers.filter(({ instances }) => instances > 1)) {
       const nodes = instancesOf(producer);
       this.instances.set(producer.name, nodes);
@@ -64,15 +67,32 @@ export class Topology {
     }
   }
 
+  addNode(node: KnownNode): void {
+    this.nodes.set(node.name, node);
+    entryOf(this.byKind, node.kind, () => []).push(node);
+    if (node.group !== null) entryOf(this.byGroup, node.group, () => []).push(node.name);
+  }
+
+  /** The name must be that of a group or a mirror. */
+  group(name: string): { plan: GroupPlan; cluster: ObservedCluster } {
+    const group = this.groups.get(name);
+    if (!group) throw new Error(`There is no group named ${name}.`);
+    return group;
+  }
+
+  /** Every consumer that the group has had, running or not. */
+  consumersOf(group: string): readonly string[] {
+    return this.byGroup.get(group) ?? [];
+  }
+
   /** The instances of a producer that has several, or the members of a pipeline. Any other name is a node's own. */
   nodesOf(name: string): readonly string[] {
-    if (!this.isPipeline(name)) return this.instances.get(name) ?? [name];
-    return [...this.nodes.values()].flatMap((node) => (node.group === name ? node.name : []));
+    return this.isPipeline(name) ? this.consumersOf(name) : (this.instances.get(name) ?? [name]);
   }
 
   /** Whether this is a group that writes to a topic. */
   isPipeline(name: string): boolean {
-    return this.pipelines.has(name);
+    return Boolean(this.groups.get(name)?.plan.output);
   }
 
   /** Takes the name of a producer or a pipeline, or that of one of its nodes. */
@@ -164,9 +184,7 @@ export class Topology {
   }
 
   ofKind(kind: NodeKind, cluster?: ObservedCluster): KnownNode[] {
-    return [...this.nodes.values()].filter(
-      (node) => node.kind === kind && (!cluster || this.clusterOf(node.name) === cluster),
-    );
+    return (this.byKind.get(kind) ?? []).filter((node) => !cluster || this.clusterOf(node.name) === cluster);
   }
 
   /** Whether its program has started and not ended. It may be paused. */

@@ -75,8 +75,9 @@ export function defaultsOf<S extends Scope>(scope: S, release: Release): Configs
   ) as Configs[S];
 }
 
+/** Returns `base` itself if they change nothing, so that thousands of clients or topics share one object. */
 export function withOverrides<Config extends object>(base: Config, overrides: Partial<Config>): Config {
-  if (Object.keys(overrides).length === 0) return base;
+  if (Object.entries(overrides).every(([name, value]) => base[name as keyof Config] === value)) return base;
   return { ...base, ...overrides };
 }
 
@@ -91,11 +92,19 @@ export function serverConfigOf(release: Release, file: Partial<BrokerConfig>): B
   });
 }
 
+const topicDefaults = new WeakMap<BrokerConfig, TopicConfig>();
+
 export function topicConfigOf(broker: BrokerConfig, overrides: Partial<TopicConfig>): TopicConfig {
+  return withOverrides(
+    entryOf(topicDefaults, broker, () => topicDefaultsOf(broker)),
+    overrides,
+  );
+}
+
+function topicDefaultsOf(broker: BrokerConfig): TopicConfig {
   return Object.fromEntries([
     ...inherited.map(([name, setting]) => [name, broker[setting.brokerName]]),
     ...Object.entries(topicOnlySettings).map(([name, setting]) => [name, defaultAt(setting, setting.since)]),
-    ...Object.entries(overrides),
   ]);
 }
 

@@ -89,11 +89,16 @@ export function settingNamesOf(scope: Scope, dialect: Dialect): string[] {
 /** The same for the brokers and the Java client. */
 export const settingNames = (scope: Scope): string[] => settingNamesOf(scope, defaultRelease);
 
+let everyName: ReadonlySet<string> | undefined;
+
 /** The names of every scope and every client. */
-export const everySettingName = (): string[] => [
-  ...scopes.flatMap(settingNames),
-  ...otherClientNames.flatMap((client) => [
-    ...settingNamesOf("producer", client),
-    ...settingNamesOf("consumer", client),
-  ]),
-];
+export function everySettingName(): ReadonlySet<string> {
+  everyName ??= new Set([
+    ...scopes.flatMap(settingNames),
+    ...otherClientNames.flatMap((client) => [
+      ...settingNamesOf("producer", client),
+      ...settingNamesOf("consumer", client),
+    ]),
+  ]);
+  return everyName;
+}

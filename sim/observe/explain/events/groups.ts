@@ -231,11 +231,11 @@ export const groupEvents: EventDefinitions<GroupEvent["type"] | "coordinator-mov
     // A group's first position gets a line only if it skips records.
     groupKey: ({ group, from, to, causes }) =>
       from === null && to === 0 && causes.length === 0 ? null : `${group} ${from === null}`,
-    describe: (events, { plan }) => {
+    describe: (events, { topology }) => {
       const [{ group, from, to, policy }] = events;
-      const own = plan.clusters.flatMap(({ groups }) => groups).find(({ name }) => name === group);
+      const own = topology.group(group).plan;
       const setting =
-        own?.client.family === "kafkajs"
+        own.client.family === "kafkajs"
           ? resetPolicyOf(own, policy).replace("=", " is ")
           : `auto.offset.reset is ${policy}`;
       const partitions = namedOrCounted(distinct(events.map((event) => event.partition)), "partition");

@@ -18,16 +18,9 @@ export function sharedOutage(
   return last?.nodes.every(isClient) ? undefined : last;
 }
 
-export function consumersOf(group: string, { topology }: ClusterView): string[] {
-  return topology
-    .ofKind("consumer")
-    .filter((node) => node.group === group)
-    .map((node) => node.name);
-}
-
 /** The action that took a group's last consumer down with a part of the cluster, if none is up at the end. */
 export function groupOutage(group: string, clusterView: ClusterView): EventOf<"action"> | undefined {
-  const consumers = consumersOf(group, clusterView);
+  const consumers = clusterView.topology.consumersOf(group);
   if (consumers.some((node) => clusterView.topology.isUp(node))) return undefined;
   const downfalls = consumers.map((node) => sharedOutage(node, clusterView));
   return downfalls.includes(undefined)

@@ -16,8 +16,8 @@ import { resetPolicyOf } from "../client-words.ts";
 import { causeOf, newest } from "../events/definition.ts";
 import type { FindingDraft } from "./draft.ts";
 
-export function groupPlan(name: string, { plan }: ClusterView): GroupPlan {
-  return plan.clusters.flatMap((cluster) => cluster.groups).find((group) => group.name === name) as GroupPlan;
+export function groupPlan(name: string, { topology }: ClusterView): GroupPlan {
+  return topology.group(name).plan;
 }
 
 function lastSeek(

@@ -13,7 +13,6 @@ import type { ClusterView } from "../../view/cluster-view.ts";
 import { lengthUs } from "../../view/stored-metadata.ts";
 import { settingOf } from "../client-words.ts";
 import { describeReason } from "../events/timeline.ts";
-import { consumersOf } from "./clients-down.ts";
 import { groupPlan } from "./consumers.ts";
 import type { FindingDraft, Why } from "./draft.ts";
 import { whyAway } from "./faults.ts";
@@ -28,9 +27,9 @@ import {
 } from "./outages.ts";
 
 /** The group's partition of the offsets topic, whose leader is its coordinator. */
-function offsetsPartitionOfGroup(group: string, { allMetadata }: ClusterView): TopicPartition[] {
-  const metadata = allMetadata.find(({ cluster }) => cluster.plan.groups.some(({ name }) => name === group));
-  const partitions = metadata?.topics.get(OFFSETS_TOPIC)?.partitions ?? [];
+export function offsetsPartitionOfGroup(group: string, clusterView: ClusterView): TopicPartition[] {
+  const metadata = clusterView.metadataOf({ name: clusterView.topology.group(group).cluster.plan.prefix });
+  const partitions = metadata.topics.get(OFFSETS_TOPIC)?.partitions ?? [];
   return partitions.length > 0 ? [partitions[offsetsPartitionOf(group, partitions.length)]] : [];
 }
 
@@ -70,7 +69,7 @@ export function loopFindings({ loops, unsettled }: GroupResults, clusterView: Cl
  */
 function whyLooping(loop: Loop, clusterView: ClusterView): Why {
   const { group, reason, fromUs, toUs } = loop;
-  const consumers = consumersOf(group, clusterView);
+  const consumers = clusterView.topology.consumersOf(group);
   if (reason === "assignment-not-stored") {
     const why = whyNotStored(group, loop, clusterView);
     const round = "its coordinator cannot write the assignment to __consumer_offsets, and starts over.";

@@ -7,7 +7,7 @@ import type { GroupResults } from "../../audit/groups/results.ts";
 import type { ClusterView } from "../../view/cluster-view.ts";
 import { newest } from "../events/definition.ts";
 import { storyLine } from "../story.ts";
-import { consumersOf, groupOutage } from "./clients-down.ts";
+import { groupOutage } from "./clients-down.ts";
 import { groupPlan } from "./consumers.ts";
 import { whyNotStored } from "./coordination.ts";
 import type { FindingDraft } from "./draft.ts";
@@ -21,7 +21,7 @@ import { describeEnd, episodesOf, faultsOnPath, LASTING_MS, lastChange } from ".
 function hasLeftForGood(group: string, clusterView: ClusterView): boolean {
   const { addedUs, commit } = groupPlan(group, clusterView);
   const isStopped = (node: string) => clusterView.topology.nodes.get(node)?.state === "stopped";
-  return addedUs !== undefined && commit === "never" && consumersOf(group, clusterView).every(isStopped);
+  return addedUs !== undefined && commit === "never" && clusterView.topology.consumersOf(group).every(isStopped);
 }
 
 export function pauseFindings({ pauses }: GroupResults, clusterView: ClusterView): FindingDraft[] {
@@ -40,7 +40,7 @@ export function pauseFindings({ pauses }: GroupResults, clusterView: ClusterView
     const { longest, lengthMs, partitions } = highest(episodesOf(later), (episode) => episode.lengthMs);
     const { tp, ongoing } = longest;
     const [fromMs, toMs] = [longest.fromUs / MS, longest.toUs / MS];
-    const consumers = consumersOf(group, clusterView);
+    const consumers = clusterView.topology.consumersOf(group);
     const rebalance = eventIndex.between("rebalance-finished", group, fromMs, toMs).at(-1);
     const endedBy = newest(rebalance, lastChange(tp, fromMs, toMs, clusterView));
     const throttled = whyThrottledOn(group, "consumer_byte_rate", longest, clusterView);

@@ -83,7 +83,7 @@ function firstAbortLines(group: string, readAborted: number, clusterView: Cluste
     .filter(
       (tp) =>
         topics.includes(tp.topic) &&
-        clusterView.metadataOf(tp).cluster.plan.groups.some(({ name }) => name === group),
+        clusterView.metadataOf(tp).cluster === clusterView.topology.group(group).cluster,
     )
     .flatMap(
       (tp) => clusterView.logs.best(tp).batches.find(({ marker }) => marker?.result === "abort") ?? [],

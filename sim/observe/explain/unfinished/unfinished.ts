@@ -4,17 +4,17 @@ import { distinct, groupedBy } from "../../../kernel/collections.ts";
 import { MS, SECOND } from "../../../kernel/time.ts";
 import { agreeing, listed, namedOrCounted, span } from "../../../kernel/wording.ts";
 import { isReassigning } from "../../../protocol/assignment.ts";
-import { NO_LEADER } from "../../../protocol/cluster-image.ts";
+import { NO_LEADER, type PartitionState } from "../../../protocol/cluster-image.ts";
 import { faultKindOf } from "../../../protocol/faults.ts";
-import { offsetsPartitionOf } from "../../../protocol/hashes.ts";
-import { OFFSETS_TOPIC } from "../../../protocol/topic-partition.ts";
 import { writersIn } from "../../../scenario/plan/cluster-plan.ts";
 import type { GroupResults } from "../../audit/groups/results.ts";
 import type { RecordResults } from "../../audit/records/audit.ts";
 import type { StreamAudit } from "../../audit/records/stream-audit.ts";
 import type { ClusterView } from "../../view/cluster-view.ts";
+import type { StoredMetadata } from "../../view/stored-metadata.ts";
 import { openTransactions } from "../../view/transaction-states.ts";
 import { groupPlan } from "../findings/consumers.ts";
+import { offsetsPartitionOfGroup } from "../findings/coordination.ts";
 import { partitionsWithTransactions } from "../findings/open-transactions.ts";
 import { notableStalls } from "../findings/stalls.ts";
 import { lossesUnderWay } from "./at-risk.ts";
@@ -115,15 +115,8 @@ function recentFaults({ plan, topology, eventIndex, nowUs }: ClusterView): strin
   return recent.slice(0, 1);
 }
 
-function lacksCoordinator(group: string, { allMetadata, logs }: ClusterView): boolean {
-  const metadata = allMetadata.find(({ cluster }) => cluster.plan.groups.some(({ name }) => name === group));
-  if (!metadata) return false;
-  const partition = offsetsPartitionOf(
-    group,
-    metadata.cluster.plan.brokerConfig["offsets.topic.num.partitions"],
-  );
-  const state = metadata.all().find(({ tp }) => tp.topic === OFFSETS_TOPIC && tp.partition === partition);
-  return !state || logs.liveLeader(state.tp) === null;
+function lacksCoordinator(group: string, clusterView: ClusterView): boolean {
+  return offsetsPartitionOfGroup(group, clusterView).every((tp) => clusterView.logs.liveLeader(tp) === null);
 }
 
 /** A healthy consumer may take one fetch's wait, and the processing of one poll, to come back to a partition. */
@@ -156,21 +149,24 @@ function stuckTransactions(clusterView: ClusterView): Unfinished[] {
 }
 
 function partitionsInTrouble({ allMetadata }: ClusterView): Unfinished[] {
-  const states = allMetadata.flatMap((metadata) =>
-    metadata.all().flatMap((state) => (state.tp.internal ? [] : [{ state, metadata }])),
-  );
-  const where = (kind: Unfinished["kind"], how: string, test: (each: (typeof states)[0]) => boolean) => {
-    const subjects = states.filter(test).map(({ state }) => state.tp.name);
+  const where = (
+    kind: Unfinished["kind"],
+    how: string,
+    test: (state: PartitionState, metadata: StoredMetadata) => boolean,
+  ) => {
+    const subjects = allMetadata
+      .flatMap((metadata) => metadata.all().filter((state) => !state.tp.internal && test(state, metadata)))
+      .map(({ tp }) => tp.name);
     const clause = `${namedOrCounted(subjects, "partition")} ${agreeing(subjects, "was", "were")} still ${how}`;
     return subjects.length > 0 ? [{ kind, clause, subjects }] : [];
   };
   return [
-    ...where("reassignment", "being reassigned", ({ state }) => isReassigning(state)),
-    ...where("leaderless", "without a leader", ({ state }) => state.leader === NO_LEADER),
+    ...where("reassignment", "being reassigned", isReassigning),
+    ...where("leaderless", "without a leader", ({ leader }) => leader === NO_LEADER),
     ...where(
       "under-min-isr",
       "below min.insync.replicas",
-      ({ state, metadata }) => metadata.histories.get(state.tp)?.underMinIsr.at(-1)?.toUs === Infinity,
+      ({ tp }, { histories }) => histories.get(tp)?.underMinIsr.at(-1)?.toUs === Infinity,
     ),
   ];
 }
