@@ -7,7 +7,7 @@ import { NO_EPOCH, type RecordBatch, sizeOf } from "../protocol/records.ts";
 import type { TopicConfig } from "../protocol/settings/index.ts";
 import type { TopicPartition } from "../protocol/topic-partition.ts";
 import type { BrokerRules } from "../protocol/versions/index.ts";
-import { CachedFile } from "../world/disk.ts";
+import { CachedFile } from "../world/cached-file.ts";
 import type { LogDirectory } from "./directory.ts";
 import { mergeOldInternalBatches } from "./internal-topics.ts";
 import { type EpochStart, endOfEpoch, epochsFrom } from "./leader-epochs.ts";

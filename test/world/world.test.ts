@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { CachedFile } from "../../sim/world/disk.ts";
+import { CachedFile } from "../../sim/world/cached-file.ts";
 import { machines } from "../../sim/world/machines.ts";
 import { Supervisor } from "../../sim/world/supervisor.ts";
 import { ThreadPool } from "../../sim/world/thread-pool.ts";
