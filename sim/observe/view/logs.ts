@@ -59,11 +59,13 @@ export class Logs {
   /** The assigned replicas that hold, or once held, a record. */
   replicas(tp: TopicPartition): Replica[] {
     const metadata = this.metadataOf(tp);
-    return (metadata.stored(tp)?.replicas ?? []).flatMap((id) => {
+    const replicas: Replica[] = [];
+    for (const id of metadata.stored(tp)?.replicas ?? []) {
       const node = metadata.cluster.catalog.broker(id);
       const log = this.disks.get(node)?.get(tp);
-      return log ? { node, log } : [];
-    });
+      if (log) replicas.push({ node, log });
+    }
+    return replicas;
   }
 
   /** Returns the live leader's log or, without a live leader, the longest replica's. */
@@ -80,13 +82,13 @@ export class Logs {
    */
   divergence(tp: TopicPartition): Divergence | null {
     const replicas = this.replicas(tp);
-    const promised = this.metadataOf(tp).hasLeaderEpochs(tp);
     let first: Divergence | null = null;
     for (const [index, one] of replicas.entries()) {
       for (const other of replicas.slice(index + 1)) {
         const committed = Math.min(one.log.highWatermark, other.log.highWatermark);
         for (const { offset, epoch } of differences(one.log.batches, other.log.batches)) {
-          if (promised && epoch !== null && !this.erasedEpochs.get(tp)?.has(epoch)) {
+          const isSameWrite = epoch !== null && !this.erasedEpochs.get(tp)?.has(epoch);
+          if (isSameWrite && this.metadataOf(tp).hasLeaderEpochs(tp)) {
             throw new InvariantError(
               `${one.node} and ${other.node} hold different records at offset ${offset} of ${tp.name}, both from epoch ${epoch}.`,
             );

@@ -134,6 +134,7 @@ export class Topology {
 
   /** Finds the cluster by the prefix of a broker's, a quorum node's or a partition's name. */
   clusterOf(name: string): ObservedCluster {
+    if (this.clusters.length === 1) return this.clusters[0];
     return highest(this.clusters, ({ plan }) => (name.startsWith(plan.prefix) ? plan.prefix.length : -1));
   }
 
