@@ -15,7 +15,7 @@ const cli = {
   },
 } as const;
 
-const library = { outDir: "dist/lib", input: { index: "sim/index.ts" }, output: {} };
+const library = { outDir: "dist/lib", input: { index: "sim/index.ts", node: "cli/library.ts" }, output: {} };
 
 export default defineConfig(({ mode }) => {
   const { outDir, input, output } = mode === "library" ? library : cli;

@@ -14,7 +14,8 @@ const LARGE_HEAP_BYTES = 256 * MIB;
 /** The heap's limit counts this, but nothing stays in it. */
 const YOUNG_GENERATION_BYTES = 48 * MIB;
 
-export function limitMemoryToHeap(): void {
+/** Only a program that owns the process may tune its garbage collector. */
+export function limitMemoryToHeap({ tunesCollector = true } = {}): void {
   const heapBytes = getHeapStatistics().heap_size_limit - YOUNG_GENERATION_BYTES;
   const bytes = heapBytes * USABLE_SHARE;
   const usedBytes = () => getHeapStatistics().used_heap_size;
@@ -25,7 +26,7 @@ export function limitMemoryToHeap(): void {
       `Or give Node more, with NODE_OPTIONS=--max-old-space-size=${256 * Math.ceil(wanted / USABLE_SHARE / (256 * MIB))}.`,
     isExceeded() {
       const used = usedBytes();
-      if (!isLarge && used > LARGE_HEAP_BYTES) {
+      if (tunesCollector && !isLarge && used > LARGE_HEAP_BYTES) {
         isLarge = true;
         setFlagsFromString("--heap-growing-percent=30");
       }

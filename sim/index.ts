@@ -10,7 +10,7 @@ import { clustersAt } from "./study/clusters-at.ts";
 export interface RunOptions {
   /** Plays every request, and skips no steady stretch. The default is the scenario's own `exact`. */
   exact?: boolean;
-  /** Called as the run goes, with the share of its duration that has passed. */
+  /** Called as the run goes, with the share of its duration that has passed. That is 0 while the nodes start. */
   onProgress?(fraction: number): void;
 }
 
@@ -25,7 +25,12 @@ export function simulate(scenario: Scenario, options?: RunOptions): Report {
 export function run(scenario: Scenario, { exact, onProgress }: RunOptions = {}): Outcome {
   const plan = planScenario(scenario);
   plan.exact = exact ?? plan.exact;
-  const simulation = new Simulation(plan);
+  let isBuilt = false;
+  const simulation = new Simulation(
+    plan,
+    onProgress && { state: ({ type }) => !isBuilt && type === "process" && onProgress(0) },
+  );
+  isBuilt = true;
   for (let step = 1; onProgress && step <= PROGRESS_STEPS; step++) {
     simulation.runUntil(Math.floor((plan.durationUs * step) / PROGRESS_STEPS));
     onProgress(step / PROGRESS_STEPS);

@@ -95,7 +95,9 @@ function checkOptions(names: string[], { events, metrics, html, junit, seeds, se
 async function playOnce(loaded: LoadedScenario, options: RunOptions, onReport: OnReport): Promise<Played> {
   const { name, scenario } = loaded;
   const outcome = withProgress(name, (progress) =>
-    run(scenario, { onProgress: (share) => progress.update(share) }),
+    run(scenario, {
+      onProgress: (share) => (share > 0 ? progress.update(share) : progress.say("Starting the nodes")),
+    }),
   );
   const { report } = outcome;
   onReport(name, report);

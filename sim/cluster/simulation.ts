@@ -3,7 +3,7 @@ import type { Figures, Outcome } from "../observe/outcome.ts";
 import { InvariantError } from "../observe/view/invariants.ts";
 import type { Plan } from "../scenario/plan/plan.ts";
 import { World } from "../world/world.ts";
-import { refuseIfTooLarge, stopIfOutOfMemory } from "./memory/limit.ts";
+import { refuseIfTooLarge, stopWhenOutOfMemory } from "./memory/limit.ts";
 import { KafkaCluster } from "./nodes/kafka-cluster.ts";
 import { kraftPlane } from "./nodes/kraft-plane.ts";
 import { MirrorNodes } from "./nodes/mirror-nodes.ts";
@@ -31,9 +31,10 @@ export class Simulation {
     listener?: Listener,
     mostActions = plan.timeline.length,
   ) {
-    refuseIfTooLarge(plan);
+    const plannedBytes = refuseIfTooLarge(plan);
     this.world = new World(plan);
     this.observer = new Observer(plan, this.world.clock);
+    stopWhenOutOfMemory(this.observer.clusterView, plannedBytes);
     if (listener) this.observer.subscribe(listener);
     const nodes = new Nodes(this.world, this.observer);
     // Skipping looks ahead at the timeline, so that must be complete.
@@ -70,7 +71,6 @@ export class Simulation {
         if (this.takesSamples) observer.sample();
         else observer.skipSample();
       }
-      stopIfOutOfMemory(clock.now);
     }
     if (endUs > clock.now) clock.runUntil(endUs);
   }

@@ -20,6 +20,7 @@ export class SpinError extends Error {
 }
 
 const MAX_EVENTS_PER_MS = 5_000_000;
+const TIMERS_PER_CHECK = 5000;
 
 export class Clock {
   now = 0;
@@ -30,6 +31,9 @@ export class Clock {
    * held to no limit. See docs/skipping.md.
    */
   isSkippingAhead = false;
+  /** It is called between events, once in every few thousand timers, and may throw to stop the run. */
+  checkUsage: (() => void) | null = null;
+  private checkedAtSequence = 0;
   readonly heap = new TimerHeap<Timer>();
   private readonly owner = new TimerOwner();
   private instantWatchers: Set<() => void> | null = null;
@@ -88,6 +92,7 @@ export class Clock {
       if (time >= countedUntilUs) {
         countedUntilUs = time + MS;
         counted = 0;
+        if (this.sequence - this.checkedAtSequence >= TIMERS_PER_CHECK) this.check();
       } else if (++counted > MAX_EVENTS_PER_MS) {
         throw new SpinError(time);
       }
@@ -100,6 +105,11 @@ export class Clock {
     }
     if (endUs > this.now) this.endInstant();
     this.now = endUs;
+  }
+
+  private check(): void {
+    this.checkedAtSequence = this.sequence;
+    this.checkUsage?.();
   }
 
   private endInstant(): void {

@@ -1,8 +1,10 @@
-// How much memory a run of a plan takes at the least, before it has played anything.
+// How much memory a run takes at the least: for its plan, and for what it has gathered since it began.
 
 import { strategyOf } from "../../clients/producer/partitioner-factory.ts";
 import { entryOf, sumOf } from "../../kernel/collections.ts";
 import { SECOND } from "../../kernel/time.ts";
+import type { ClusterView } from "../../observe/view/cluster-view.ts";
+import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import { type ClusterPlan, type ProducerPlan, writersIn } from "../../scenario/plan/cluster-plan.ts";
 import type { Plan } from "../../scenario/plan/plan.ts";
 
@@ -27,6 +29,20 @@ const BYTES = {
   connection: 3000,
   client: 10_000,
 };
+
+/** The same for what a run gathers as it goes. An event's figure includes its part of the story and the digest. */
+const GATHERED_BYTES = { event: 500, batch: 200 };
+
+export function gatheredBytes({ eventIndex, logs }: ClusterView): number {
+  // Replicas share their batches, so only the longest log of each partition counts.
+  const batches = new Map<TopicPartition, number>();
+  for (const disk of logs.disks.values())
+    for (const [tp, log] of disk) batches.set(tp, Math.max(batches.get(tp) ?? 0, log.batches.length));
+  return (
+    eventIndex.events.length * GATHERED_BYTES.event +
+    sumOf(batches.values(), (count) => count) * GATHERED_BYTES.batch
+  );
+}
 
 export function memoryUses(plan: Plan): MemoryUse[] {
   const counts = plan.clusters.map((cluster) => countsOf(cluster, plan));

@@ -3,14 +3,15 @@
 import { highest, sumOf } from "../../kernel/collections.ts";
 import { MS } from "../../kernel/time.ts";
 import { byteSize, figure, sentences, span } from "../../kernel/wording.ts";
+import type { ClusterView } from "../../observe/view/cluster-view.ts";
 import type { Plan } from "../../scenario/plan/plan.ts";
 import { ScenarioError } from "../../scenario/schema/problems.ts";
-import { memoryUses } from "./estimate.ts";
+import { gatheredBytes, memoryUses } from "./estimate.ts";
 
 export interface MemoryLimit {
   /** The most that one run may hold. */
   bytes: number;
-  /** Whether the heap holds more than that now. It is asked at each sample of the metrics. */
+  /** Whether the heap holds more than that now. It is asked as the run goes. Without it, the engine estimates. */
   isExceeded?(): boolean;
   /** A sentence on how to raise the limit to this. */
   remedy?(bytes: number): string;
@@ -22,15 +23,19 @@ let limit: MemoryLimit = { bytes: 1_750_000_000 };
 /** The estimate is the least that a run needs, so a remedy asks for this much more. */
 const ROOM_TO_GROW = 1.25;
 
+/** An estimate visits every log, so it is made only after so many timers that, at this size each, they would fill the limit. */
+const BYTES_PER_TIMER = 2000;
+
 /** Sets the limit for every run in this thread. The engine cannot see the heap, so the program around it has to say. */
 export function limitMemory(to: MemoryLimit): void {
   limit = to;
 }
 
-export function refuseIfTooLarge(plan: Plan): void {
+/** Returns the memory that the run starts with. */
+export function refuseIfTooLarge(plan: Plan): number {
   const uses = memoryUses(plan);
   const bytes = sumOf(uses, (use) => use.bytes);
-  if (bytes <= limit.bytes) return;
+  if (bytes <= limit.bytes) return bytes;
   const most = highest(uses, (use) => use.bytes);
   const message = sentences(
     `A run would need ${byteSize(bytes)} of memory or more, and the limit is ${byteSize(limit.bytes)}.`,
@@ -41,8 +46,20 @@ export function refuseIfTooLarge(plan: Plan): void {
 }
 
 /** What a run keeps also grows as it goes: with its events, and with batches of different producers that cannot be merged. */
-export function stopIfOutOfMemory(nowUs: number): void {
-  if (!limit.isExceeded?.()) return;
+export function stopWhenOutOfMemory(clusterView: ClusterView, plannedBytes: number): void {
+  const { clock } = clusterView;
+  let estimatedAt = 0;
+  const seemsExceeded = () => {
+    if (clock.sequence - estimatedAt < limit.bytes / BYTES_PER_TIMER) return false;
+    estimatedAt = clock.sequence;
+    return plannedBytes + gatheredBytes(clusterView) > limit.bytes;
+  };
+  clock.checkUsage = () => {
+    if (limit.isExceeded ? limit.isExceeded() : seemsExceeded()) stop(clock.now);
+  };
+}
+
+function stop(nowUs: number): never {
   const message = sentences(
     `After ${span(nowUs / MS)} the run holds more than its limit of ${byteSize(limit.bytes)} of memory.`,
     "Shorten it, or use fewer clients or partitions.",
