@@ -12,3 +12,11 @@ export function firstIndex(length: number, passes: (index: number) => boolean): 
   }
   return low;
 }
+
+/** The same, for an answer that is mostly among the last few. It looks at few items that are far from the end. */
+export function firstIndexNearEnd(length: number, test: (index: number) => boolean): number {
+  let span = 2;
+  while (span < length && test(length - span)) span *= 2;
+  const from = Math.max(0, length - span);
+  return from + firstIndex(length - from, (index) => test(from + index));
+}

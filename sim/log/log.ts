@@ -1,6 +1,6 @@
 import { LARGE_ZERO } from "../kernel/counter.ts";
 import type { Random } from "../kernel/random.ts";
-import { firstIndex } from "../kernel/search.ts";
+import { firstIndex, firstIndexNearEnd } from "../kernel/search.ts";
 import { fileOffset, type LogView, offsetForTime } from "../protocol/facts/data.ts";
 import type { EpochEnd } from "../protocol/messages/data.ts";
 import { NO_EPOCH, type RecordBatch, sizeOf } from "../protocol/records.ts";
@@ -23,13 +23,17 @@ export interface LogOwner {
 
 /** Shared by the logs that have never held a record, of which a large cluster has hundreds of thousands. */
 const NONE: never[] = [];
+const NO_SEGMENT = new Segment(0, 0);
 const MERGE_EVERY_BATCHES = 48;
 
 /** One replica's records. Its producers' sequences are read from the batches themselves. */
 export class Log implements LogView {
   batches: RecordBatch[] = NONE;
-  /** The last segment is the active one. */
+  /** The last of them. Like `active`, it saves each request a way through the list, which is seldom in the processor's cache. */
+  last: RecordBatch | undefined = undefined;
   segments: Segment[] = NONE;
+  /** The last segment. */
+  private active = NO_SEGMENT;
   /** How far each compaction got, and when. */
   cleanings: { endOffset: number; atUs: number }[] = NONE;
   startOffset = 0;
@@ -57,11 +61,6 @@ export class Log implements LogView {
     private readonly owner: LogOwner,
   ) {}
 
-  get last(): RecordBatch | undefined {
-    const { batches } = this;
-    return batches.length > 0 ? batches[batches.length - 1] : undefined;
-  }
-
   get lastStableOffset(): number {
     const { transactions, highWatermark } = this;
     if (transactions === null) return highWatermark;
@@ -79,6 +78,7 @@ export class Log implements LogView {
     if (clock.isSkippingAhead && batch.stream !== null) this.spreadOverSegments(batch, config);
     else this.segmentFor(batch, timestampUs, config).add(batch.bytes, timestampUs);
     this.batches.push(batch);
+    this.last = batch;
     this.endOffset = batch.endOffset;
     if (batch.leaderEpoch !== this.lastEpoch) this.beginEpoch(batch);
     if (batch.transactional) {
@@ -100,6 +100,7 @@ export class Log implements LogView {
     const activeOffset = Math.min(activeFrom, endOffset - 1);
     this.createFile().preload(endOffset);
     this.batches = [batch];
+    this.findEnds();
     this.segments = [
       ...(closed > 0 ? [this.segmentBetween(0, activeOffset, closed)] : []),
       this.segmentBetween(activeOffset, endOffset, 1),
@@ -124,6 +125,7 @@ export class Log implements LogView {
       first,
       this.segmentBetween(offset, endOffset, run.files - files),
     );
+    this.findEnds();
   }
 
   segmentEnd(index: number): number {
@@ -148,7 +150,9 @@ export class Log implements LogView {
    * batch is returned whatever its size, so that a reader always makes progress.
    */
   read(fromOffset: number, toOffset: number, maxBytes: number, atLeastOne: boolean): RecordBatch[] {
-    const { batches } = this;
+    const { batches, last } = this;
+    // Most readers want just the last batch.
+    if (last?.baseOffset === fromOffset && last.endOffset <= toOffset && last.bytes <= maxBytes) return [last];
     let result: RecordBatch[] = NONE;
     let room = maxBytes;
     for (let index = this.indexOf(fromOffset); index < batches.length; index++) {
@@ -249,7 +253,7 @@ export class Log implements LogView {
   }
 
   private segmentFor(batch: RecordBatch, timestampUs: number, config: TopicConfig): Segment {
-    const active = this.segments[this.segments.length - 1];
+    const { active } = this;
     return active.takes(batch.bytes, timestampUs, config) ? active : this.roll(batch.baseOffset);
   }
 
@@ -258,7 +262,7 @@ export class Log implements LogView {
     const { baseOffset, count, bytes } = batch;
     const bytesBefore = (record: number) => Math.round((bytes * record) / count);
     for (let from = 0; from < count; ) {
-      const active = this.segments[this.segments.length - 1];
+      const { active } = this;
       const bytesTo = (end: number) => bytesBefore(end) - bytesBefore(from);
       const overflows = (end: number) => !active.takes(bytesTo(end), batch.timestampUs(end - 1), config);
       let end = count;
@@ -278,6 +282,7 @@ export class Log implements LogView {
     const segment = new Segment(baseOffset, this.owner.jitter.next());
     this.flush();
     this.segments.push(segment);
+    this.active = segment;
     this.owner.segmentsChanged(this);
     return segment;
   }
@@ -288,6 +293,7 @@ export class Log implements LogView {
       ? mergeOldInternalBatches(batches, this.lastStableOffset)
       : mergeOldBatches(batches, this.mergedUpTo, this.highWatermark);
     this.nextMergeAt = batches.length + Math.max(MERGE_EVERY_BATCHES, batches.length - this.mergedUpTo);
+    this.findEnds();
   }
 
   private replaceBelow(count: number, batches: RecordBatch[], segments: Segment[]): RecordBatch[] {
@@ -301,6 +307,7 @@ export class Log implements LogView {
   }
 
   private endAt(offset: number): void {
+    this.findEnds();
     this.endOffset = offset;
     this.highWatermark = Math.min(this.highWatermark, offset);
     this.checkpointedHighWatermark = Math.min(this.checkpointedHighWatermark, offset);
@@ -322,21 +329,23 @@ export class Log implements LogView {
     return Segment.holding(fromOffset, batches, files, this.owner.jitter.next());
   }
 
+  private findEnds(): void {
+    this.last = this.batches.at(-1);
+    this.active = this.segments.at(-1) ?? NO_SEGMENT;
+  }
+
   private resized(): void {
+    this.findEnds();
     const bytes = sizeOf(this.segments);
     this.directory.usedBytes += bytes - this.bytes;
     this.bytes = bytes;
     this.owner.segmentsChanged(this);
   }
 
-  /** The first batch that ends after `offset`. Most readers are at the tail. */
+  /** The first batch that ends after `offset`. */
   private indexOf(offset: number): number {
-    return this.last?.baseOffset === offset ? this.batches.length - 1 : this.search(offset);
-  }
-
-  private search(offset: number): number {
     const { batches } = this;
-    return firstIndex(batches.length, (index) => batches[index].endOffset > offset);
+    return firstIndexNearEnd(batches.length, (index) => batches[index].endOffset > offset);
   }
 
   private createFile(): CachedFile {

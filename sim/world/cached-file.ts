@@ -50,6 +50,8 @@ class Pages {
 
 /** Tracks how much of an append-only file is on the device, and how much in the cache. Positions are in the caller's units. */
 export class CachedFile {
+  /** This is also where the last dirty page ends, which is written into it only once another follows. */
+  private end = 0;
   private safeEnd = 0;
   private evictedEnd = 0;
   private readonly dirty = new Pages();
@@ -68,13 +70,13 @@ export class CachedFile {
   append(bytes: number, end: number): number {
     const { disk, dirty } = this;
     const doneUs = disk.write(bytes);
-    if (disk.clock.now < this.newestUntilUs) {
-      dirty.set(dirty.length - 1, END, end);
-    } else {
+    if (disk.clock.now >= this.newestUntilUs) {
       this.cachedFrom();
+      if (dirty.length > 0) dirty.set(dirty.length - 1, END, this.end);
       dirty.push(end, disk.writtenBackUs(), disk.writtenBytes);
       this.newestUntilUs = disk.clock.now + Math.min(PAGE_AGE_US, disk.profile.writebackUs);
     }
+    this.end = end;
     return doneUs;
   }
 
@@ -108,6 +110,7 @@ export class CachedFile {
   }
 
   truncate(end: number): void {
+    this.end = Math.min(this.end, end);
     this.safeEnd = Math.min(this.safeEnd, end);
     this.evictedEnd = Math.min(this.evictedEnd, end);
     this.dirty.truncate(end);
@@ -117,7 +120,7 @@ export class CachedFile {
 
   private writeBackOldest(): void {
     const { safe, dirty, disk } = this;
-    const end = dirty.get(0, END);
+    const end = dirty.length > 1 ? dirty.get(0, END) : this.end;
     const writtenBytes = dirty.get(0, WRITTEN_BYTES);
     const stepBytes = safe.length > 0 ? safe.get(safe.length - 1, WRITTEN_BYTES) : -Infinity;
     const sharesStep = writtenBytes - stepBytes < disk.cacheBytes * CACHE_STEP;

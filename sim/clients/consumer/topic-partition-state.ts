@@ -103,6 +103,7 @@ export class TopicPartitionState {
       this.epoch = whole.leaderEpoch;
       if (to === whole.endOffset) this.nextBatch++;
     }
+    if (!this.hasBuffered) this.dropBuffer();
     return taken;
   }
 

@@ -1,5 +1,5 @@
 import { appended, NONE } from "../../kernel/collections.ts";
-import { firstIndex } from "../../kernel/search.ts";
+import { firstIndexNearEnd } from "../../kernel/search.ts";
 import {
   type Origin,
   type RecordStream,
@@ -34,6 +34,9 @@ export class SendingProcess {
   }
 }
 
+const indexIn = ({ table, group }: SourceSlice, position: number): number =>
+  table === null ? position : table.nth(group, position);
+
 /** A mirror that keeps each record's partition puts a key wherever the original's producer did. */
 function hashedOverOf({ source: { origin }, table }: SourceSlice): number | null {
   if (table?.hashesKeys) return table.groupCount;
@@ -55,6 +58,10 @@ export class SentStream implements RecordStream {
   private firsts: number[] = NONE;
   private slices: SourceSlice[] = NONE;
   private shifts: number[] = NONE;
+  // Each batch asks about the last run, so its three entries are also kept at hand.
+  private lastFirst = 0;
+  private lastSlice: SourceSlice | null = null;
+  private lastShift = 0;
   /** How the keys have been hashed since record `from`. */
   private hashing: { from: number; over: number | null } = { from: 0, over: null };
 
@@ -66,11 +73,14 @@ export class SentStream implements RecordStream {
   ) {}
 
   extend(slice: SourceSlice, position: number, count: number): void {
-    const last = this.slices.length - 1;
-    if (last < 0 || this.slices[last] !== slice || this.shifts[last] !== position - this.count) {
+    const shift = position - this.count;
+    if (slice !== this.lastSlice || shift !== this.lastShift) {
+      this.lastFirst = this.count;
+      this.lastSlice = slice;
+      this.lastShift = shift;
       this.firsts = appended(this.firsts, this.count);
       this.slices = appended(this.slices, slice);
-      this.shifts = appended(this.shifts, position - this.count);
+      this.shifts = appended(this.shifts, shift);
       if (slice.source.isGiven) this.hasGivenRecords = true;
       if (slice.source.keys) this.beginKeys(slice);
     }
@@ -86,6 +96,9 @@ export class SentStream implements RecordStream {
   }
 
   timestampUs(record: number): number {
+    const { lastSlice } = this;
+    if (lastSlice !== null && record >= this.lastFirst)
+      return lastSlice.source.timeOf(indexIn(lastSlice, record + this.lastShift));
     const run = this.runOf(record);
     return this.slices[run].source.timeOf(this.indexInSource(run, record));
   }
@@ -175,17 +188,14 @@ export class SentStream implements RecordStream {
   }
 
   private indexInSource(run: number, record: number): number {
-    const { table, group } = this.slices[run];
-    const position = record + this.shifts[run];
-    return table === null ? position : table.nth(group, position);
+    return indexIn(this.slices[run], record + this.shifts[run]);
   }
 
   private runOf(record: number): number {
-    const last = this.firsts.length - 1;
-    return record >= this.firsts[last] ? last : this.search(record);
+    return record >= this.lastFirst ? this.firsts.length - 1 : this.search(record);
   }
 
   private search(record: number): number {
-    return firstIndex(this.firsts.length, (run) => this.firsts[run] > record) - 1;
+    return firstIndexNearEnd(this.firsts.length, (run) => this.firsts[run] > record) - 1;
   }
 }

@@ -1,26 +1,23 @@
-import { NONE } from "../../kernel/collections.ts";
+import { appended, NONE } from "../../kernel/collections.ts";
 import { firstIndex } from "../../kernel/search.ts";
 
 /** A set of whole numbers, kept as half-open ranges. Adding at the end, the usual case, is constant time. */
 export class RangeSet {
   size = 0;
-  /** The start and the end of each range in turn, in ascending order. */
-  private bounds: number[] = NONE;
-
   /** One past the largest member; 0 when empty. */
-  get end(): number {
-    return this.bounds.length === 0 ? 0 : this.bounds[this.bounds.length - 1];
-  }
+  end = 0;
+  /** Where the last range starts. Most sets have no other, and so need no list. */
+  private lastStart = 0;
+  /** The start and the end of each earlier range in turn, in ascending order. */
+  private earlier: number[] = NONE;
 
   /** Adds [from, to), and returns how many of those numbers are new. */
   add(from: number, to: number): number {
-    const { bounds } = this;
     if (to <= from) return 0;
-    const last = bounds.length - 1;
-    if (last < 0) this.bounds = [from, to];
-    else if (from > bounds[last]) bounds.push(from, to);
-    else if (from === bounds[last]) bounds[last] = to;
-    else return this.insert(from, to);
+    if (this.size === 0) this.lastStart = from;
+    else if (from < this.end) return this.insert(from, to);
+    else if (from > this.end) this.beginRange(from);
+    this.end = to;
     this.size += to - from;
     return to - from;
   }
@@ -32,13 +29,13 @@ export class RangeSet {
   /** The first number from `value` on that is not a member. */
   firstGapFrom(value: number): number {
     const at = this.firstAbove(value);
-    return at % 2 === 1 ? this.bounds[at] : value;
+    return at % 2 === 1 ? this.bound(at) : value;
   }
 
   /** The first member from `value` on, or Infinity. */
   firstMemberFrom(value: number): number {
     const at = this.firstAbove(value);
-    return at % 2 === 1 ? value : at < this.bounds.length ? this.bounds[at] : Infinity;
+    return at % 2 === 1 ? value : at < this.boundCount ? this.bound(at) : Infinity;
   }
 
   /** How many members lie in [from, to). */
@@ -51,10 +48,9 @@ export class RangeSet {
 
   /** Yields the set's ranges, clipped to [from, to). */
   *ranges(from = Number.NEGATIVE_INFINITY, to = Number.POSITIVE_INFINITY): Generator<[number, number]> {
-    const { bounds } = this;
     if (to <= from) return;
-    for (let at = this.firstAbove(from) & ~1; at < bounds.length && bounds[at] < to; at += 2) {
-      yield [Math.max(bounds[at], from), Math.min(bounds[at + 1], to)];
+    for (let at = this.firstAbove(from) & ~1; at < this.boundCount && this.bound(at) < to; at += 2) {
+      yield [Math.max(this.bound(at), from), Math.min(this.bound(at + 1), to)];
     }
   }
 
@@ -62,7 +58,9 @@ export class RangeSet {
     const result = new RangeSet();
     if (this.size === 0) return result;
     if (other.size === 0) {
-      result.bounds = this.bounds.slice();
+      result.earlier = this.earlier.slice();
+      result.lastStart = this.lastStart;
+      result.end = this.end;
       result.size = this.size;
       return result;
     }
@@ -88,17 +86,34 @@ export class RangeSet {
     return this.minus(this.minus(other));
   }
 
+  private get boundCount(): number {
+    return this.size === 0 ? 0 : this.earlier.length + 2;
+  }
+
+  /** The starts and ends of all ranges in turn. */
+  private bound(at: number): number {
+    const { earlier } = this;
+    return at < earlier.length ? earlier[at] : at === earlier.length ? this.lastStart : this.end;
+  }
+
+  private beginRange(start: number): void {
+    this.earlier = appended(appended(this.earlier, this.lastStart), this.end);
+    this.lastStart = start;
+  }
+
   private insert(from: number, to: number): number {
-    const { bounds } = this;
     const added = to - from - this.countIn(from, to);
-    const low = firstIndex(bounds.length, (at) => bounds[at] >= from);
+    const low = firstIndex(this.boundCount, (at) => this.bound(at) >= from);
     const high = this.firstAbove(to);
+    const bounds = appended(appended(this.earlier, this.lastStart), this.end);
     bounds.splice(low, high - low, ...(low % 2 === 0 ? [from] : []), ...(high % 2 === 0 ? [to] : []));
+    [this.lastStart, this.end] = bounds.splice(-2);
+    this.earlier = bounds;
     this.size += added;
     return added;
   }
 
   private firstAbove(value: number): number {
-    return firstIndex(this.bounds.length, (at) => this.bounds[at] > value);
+    return firstIndex(this.boundCount, (at) => this.bound(at) > value);
   }
 }
