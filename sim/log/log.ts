@@ -152,7 +152,8 @@ export class Log implements LogView {
   read(fromOffset: number, toOffset: number, maxBytes: number, atLeastOne: boolean): RecordBatch[] {
     const { batches, last } = this;
     // Most readers want just the last batch.
-    if (last?.baseOffset === fromOffset && last.endOffset <= toOffset && last.bytes <= maxBytes) return [last];
+    if (last?.baseOffset === fromOffset && last.endOffset <= toOffset && last.bytes <= maxBytes)
+      return [last];
     let result: RecordBatch[] = NONE;
     let room = maxBytes;
     for (let index = this.indexOf(fromOffset); index < batches.length; index++) {

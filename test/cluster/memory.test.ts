@@ -57,10 +57,30 @@ test.each([{}, { keys: 4 }, { partitioner: "round-robin" }])(
   },
 );
 
-test("a run that grows past the limit stops, and says when", () => {
-  let samples = 0;
-  limitMemory({ bytes: 5e8, isExceeded: () => ++samples > 6, remedy: () => "Buy more." });
-  expect(() => simulate({ duration: "20s", brokers: 3 })).toThrow(
-    /^duration: After 7 s the run holds more than its limit of 500 MB .* Buy more.$/,
+const busy = { ...fleet({ rate: 200, instances: 2 }), brokers: 3, topics: [topicOf(1)], exact: true };
+
+test("a run that grows past the limit stops between two samples of a long run, and says when", () => {
+  let looks = 0;
+  limitMemory({ bytes: 5e8, isExceeded: () => ++looks > 1, remedy: () => "Buy more." });
+  expect(() => simulate({ ...busy, duration: "1000h" })).toThrow(
+    /^duration: After \d(\.\d+)? s the run holds more than its limit of 500 MB .* Buy more.$/,
   );
+});
+
+test("where the heap cannot be seen, the batches that cannot be merged count towards the limit", () => {
+  limitMemory({ bytes: 1e6 });
+  const sentBy = (instances) => ({
+    ...busy,
+    duration: "30s",
+    producers: [{ ...busy.producers[0], instances }],
+  });
+  expect(simulate(sentBy(1)).records.acked).toBeGreaterThan(5000);
+  expect(() => simulate(sentBy(2))).toThrow(/^duration: After .* its limit of 1 MB/);
+});
+
+test("progress begins while the nodes start", () => {
+  const shares = [];
+  simulate({ duration: "1s", brokers: 3 }, { onProgress: (share) => shares.push(share) });
+  expect(shares.lastIndexOf(0)).toBeGreaterThanOrEqual(2);
+  expect(shares).toEqual(shares.toSorted((a, b) => a - b));
 });

@@ -21,7 +21,9 @@ import { describeEnd, episodesOf, faultsOnPath, LASTING_MS, lastChange } from ".
 function hasLeftForGood(group: string, clusterView: ClusterView): boolean {
   const { addedUs, commit } = groupPlan(group, clusterView);
   const isStopped = (node: string) => clusterView.topology.nodes.get(node)?.state === "stopped";
-  return addedUs !== undefined && commit === "never" && clusterView.topology.consumersOf(group).every(isStopped);
+  return (
+    addedUs !== undefined && commit === "never" && clusterView.topology.consumersOf(group).every(isStopped)
+  );
 }
 
 export function pauseFindings({ pauses }: GroupResults, clusterView: ClusterView): FindingDraft[] {
