@@ -1,11 +1,13 @@
 // Each of the fuzzer's checks is shown a healthy run with one thing changed, and must object to it.
 
 import { expect, it } from "vitest";
-import { planScenario, run } from "../../sim/index.ts";
+import { Simulation } from "../../sim/cluster/simulation.ts";
+import { planScenario } from "../../sim/index.ts";
 import { inconsistencies } from "../../tools/fuzz/checks/consistency.ts";
 import { excuseFor } from "../../tools/fuzz/checks/excuses.ts";
 import { unhealedParts } from "../../tools/fuzz/checks/healing.ts";
 import { safetyViolations } from "../../tools/fuzz/checks/safety.ts";
+import { observed } from "../../tools/fuzz/observed.ts";
 
 const config = { "auto.offset.reset": "earliest", "max.poll.interval.ms": 20_000 };
 const cluster = {
@@ -21,11 +23,11 @@ const mirrored = {
   clusters: [{ name: "dr", brokers: 1 }],
   mirrors: [{ name: "m", from: "main", to: "dr", topics: "t" }],
 };
-const outcomes = new Map([cluster, mirrored].map((scenario) => [scenario, run(scenario)]));
+const outcomes = new Map([cluster, mirrored].map((scenario) => [scenario, observed(new Simulation(planScenario(scenario)))]));
 
 function objectionsTo(scenario, change) {
-  const { report, story, events } = outcomes.get(scenario);
-  const outcome = structuredClone({ report, story, events });
+  const { report, story, events, clusterView } = outcomes.get(scenario);
+  const outcome = { ...structuredClone({ report, story, events }), clusterView };
   change(outcome);
   const plan = planScenario(scenario);
   return [

@@ -1,9 +1,11 @@
 // For each excuse, a cluster that does not heal for that reason alone, and the one change that mends it.
 
 import { expect, it } from "vitest";
+import { Simulation } from "../../sim/cluster/simulation.ts";
 import { planScenario, run } from "../../sim/index.ts";
 import { excuseFor, excuses } from "../../tools/fuzz/checks/excuses.ts";
 import { unhealedParts } from "../../tools/fuzz/checks/healing.ts";
+import { observed } from "../../tools/fuzz/observed.ts";
 
 const at = (time, verb, target, rest = {}) => ({ at: time, do: verb, target, ...rest });
 const topic = (assignment, config = {}) => ({ topics: [{ name: "t", assignment, config }] });
@@ -98,6 +100,16 @@ const cases = {
     ],
     remedy: (own) => then(own, at("70s", "stop", "broker-0", { for: "1s" })),
   },
+  // ConsumerCoordinator.onLeaderElected skips the assignment for a returning static leader, and notes its new metadata as assigned.
+  "a static member's return hid new partitions": {
+    ...producer({ start: "12s", stop: "20s", partitioner: "round-robin", config: { "metadata.max.age.ms": 1000 } }),
+    groups: [{ name: "g", topics: ["t"], static: true, config: earliest }],
+    timeline: [
+      at("5s", "kill", "g-0", { for: "3s" }),
+      { at: "6s", do: "add-partitions", topic: "t", total: 2 },
+    ],
+    remedy: ({ groups }) => ({ groups: [{ ...groups[0], static: false }] }),
+  },
   // UnifiedLog.append throws RecordBatchTooLargeException, which the producer neither retries nor splits.
   "a mirror's batch is too large": {
     ...topic([[0, 1]], { "segment.bytes": 1000 }),
@@ -140,7 +152,8 @@ const cases = {
 
 /** The excuse for each thing that has not healed. */
 function excusesIn(scenario) {
-  const [outcome, plan] = [run(scenario), planScenario(scenario)];
+  const plan = planScenario(scenario);
+  const outcome = observed(new Simulation(plan));
   return new Set(
     [...unhealedParts(outcome, plan)].map((part) => excuseFor(part, outcome, plan) ?? part.text),
   );

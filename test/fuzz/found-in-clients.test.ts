@@ -82,3 +82,66 @@ it("lists only a few of many keys to mirror a few records", () => {
   expect(mirrors.m.copied).toBe(20);
   expect(key.mock.calls.length).toBeLessThan(2000);
 });
+
+it("gives a group that has caught up no offsets in the topic of a consumer that was never added", () => {
+  const { groups } = simulate({
+    ...twoTopics,
+    groups: [{ name: "g", topics: ["t"], caughtUp: true, config: { "group.protocol": "consumer" } }],
+    timeline: [readerOfU()],
+  });
+  expect(groups.g.lag).toBe(0);
+});
+
+it("counts as skipped, and not as lag too, what a new owner passes over for want of a commit", () => {
+  const { groups } = simulate({
+    ...twoTopics,
+    producers: [{ name: "p", topic: "u", rate: 2, start: "6s", stop: "10s" }],
+    groups: [{ name: "g", topics: ["u"], client: "librdkafka" }],
+    timeline: [{ at: "5s", do: "stop", target: "g-0", for: "7s" }],
+  });
+  expect(groups.g).toMatchObject({ processed: 0, skipped: 8, lag: 0 });
+});
+
+const mirrored = {
+  ...twoTopics,
+  clusters: [{ name: "dr", brokers: 1 }],
+  mirrors: [{ name: "m", to: "dr" }],
+};
+
+it("does not call a mirror behind for copies that its target has lost", () => {
+  const { mirrors, verdict } = simulate({
+    ...mirrored,
+    timeline: [{ at: "12s", do: "power-off", cluster: "dr", target: "broker-0", for: "1s" }],
+  });
+  expect(mirrors.m).toMatchObject({ missing: 20, behindMs: 0 });
+  expect(verdict.severity).toBe("bad");
+});
+
+it("lets a group that takes over miss nothing of a topic that neither it nor the source's group reads", () => {
+  const missedIf = (topic) =>
+    simulate({
+      ...mirrored,
+      groups: [{ name: "g", topics: [topic], consumers: 0 }],
+      clusters: [{ name: "dr", brokers: 1, groups: [{ name: "h", topics: ["main.t"] }] }],
+      mirrors: [{ name: "m", to: "dr", groups: [{ from: "g", to: "h" }] }],
+    }).mirrors.m.groups.h.missed;
+  expect([missedIf("t"), missedIf("u")]).toEqual([0, 20]);
+});
+
+it("asks a mirror's target again for the partitions that it refused while a broker was down", () => {
+  const missingAfter = (duration) =>
+    simulate({
+      ...mirrored,
+      duration,
+      exact: true,
+      producers: [{ name: "p", topic: "t", rate: 2, start: "30s", stop: "40s", partitioner: "round-robin", config: { "metadata.max.age.ms": 1000 } }],
+      clusters: [{ name: "dr", brokers: 2, kafka: "3.9" }],
+      mirrors: [{ name: "m", to: "dr", start: "10s" }],
+      timeline: [
+        { at: "1s", do: "add-partitions", topic: "t", total: 2 },
+        { at: "1s", do: "stop", cluster: "dr", target: "broker-1", for: "20s" },
+      ],
+    }).mirrors.m.missing;
+  expect(missingAfter("100s")).toBeGreaterThan(0);
+  expect(missingAfter("630s")).toBe(0);
+});

@@ -16,9 +16,10 @@ import type { Plan } from "../../sim/scenario/plan/plan.ts";
 import { inconsistencies } from "./checks/consistency.ts";
 import { exactlyOnceViolations, kafkasOwnFault, unfinishedTransactions } from "./checks/exactly-once.ts";
 import { excuseFor } from "./checks/excuses.ts";
-import { deadlineUs, unhealedParts } from "./checks/healing.ts";
+import { deadlineUs, progressOf, unhealedParts } from "./checks/healing.ts";
 import { safetyChecksReached, safetyViolations } from "./checks/safety.ts";
 import { CALM } from "./generate.ts";
+import { type Observed, observed } from "./observed.ts";
 import { LONG } from "./skipping/draft.ts";
 import { compareWithExact } from "./skipping/trial.ts";
 import { EXACTLY_ONCE } from "./transactions.ts";
@@ -54,9 +55,9 @@ const failed = (failure: string, kind = failure): Trial => ({
 });
 
 /** Ends a run where it stands, as if that were its duration. Each run has a copy of the plan for this. */
-function endedAt(simulation: Simulation, endUs: number): Outcome {
+function endedAt(simulation: Simulation, endUs: number): Observed {
   simulation.plan.durationUs = endUs;
-  return simulation.finish();
+  return observed(simulation);
 }
 
 /** Runs in slices, until `endUs`, the budget is spent, or nothing has happened for a while after `busyUntilUs`. */
@@ -101,7 +102,7 @@ const hasLostMetadata = ({ events }: Outcome) =>
   events.some((event) => event.type === "process-exited" && /metadata is lost/.test(event.reason));
 
 /** What has not healed, and the excuse for it if it has one. */
-function unhealedIn(outcome: Outcome, plan: Plan): { text: string; excuse?: string }[] {
+function unhealedIn(outcome: Observed, plan: Plan): { text: string; excuse?: string }[] {
   if (plan.title === EXACTLY_ONCE) return [...unfinishedTransactions(outcome)].map((text) => ({ text }));
   return [...unhealedParts(outcome, plan)].map((part) => ({
     ...part,
@@ -117,8 +118,11 @@ function repeats(outcome: Outcome, plan: Plan, endedUs: number): boolean {
   return first === second;
 }
 
-/** Without `untilUs`, a calm run ends once it is quiet. If it has not healed by then, it is played for longer, and at last to its deadline. */
-function judge(plan: Plan, untilUs?: number): Trial {
+/**
+ * Without `untilUs`, a calm run ends once it is quiet. If it has not healed by then, it is played for longer, then to its
+ * deadline, and beyond that only while it makes progress.
+ */
+function judge(plan: Plan, untilUs?: number, lastProgress = 0): Trial {
   const isExactlyOnce = plan.title === EXACTLY_ONCE;
   const isCalm = heals(plan);
   const { outcome, played, isOverBudget } = sliced(
@@ -141,10 +145,13 @@ function judge(plan: Plan, untilUs?: number): Trial {
   const mustHeal = isCalm && dueUs <= plan.durationUs;
   const unhealed = mustHeal ? unhealedIn(outcome, plan) : [];
   const unexcused = unhealed.find(({ excuse }) => !excuse);
-  if (mustHeal && played.durationUs < dueUs) {
-    if (plan.seed % PLAYED_OUT_ONE_IN === 0) return judge(plan, dueUs);
-    if (unexcused) return judge(plan, Math.min(dueUs, untilUs ? dueUs : played.durationUs + SECOND_TRY_US));
+  const [endUs, progress] = [played.durationUs, progressOf(outcome)];
+  if (mustHeal && endUs < dueUs) {
+    if (plan.seed % PLAYED_OUT_ONE_IN === 0) return judge(plan, dueUs, progress);
+    if (unexcused) return judge(plan, Math.min(dueUs, untilUs ? dueUs : endUs + SECOND_TRY_US), progress);
   }
+  if (unexcused && progress > lastProgress && endUs < plan.durationUs)
+    return judge(plan, Math.min(plan.durationUs, 2 * endUs), progress);
   if (unexcused) return failed(unexcused.text);
   if (plan.seed % REPEATED_ONE_IN === 0 && !repeats(outcome, plan, played.durationUs))
     return failed("a second run differs");

@@ -20,6 +20,8 @@ import { TaskAssignment } from "./task-assignment.ts";
 
 /** `offset.flush.timeout.ms`: how long a stopping task waits for what it has sent. */
 const LAST_FLUSH_US = 5 * SECOND;
+/** `refresh.topics.interval.seconds`: how often the connector compares the two clusters' partitions. */
+export const REFRESH_TOPICS_US = 600 * SECOND;
 
 export interface ConnectorSettings extends MirrorSettings {
   checkpointIntervalUs: number;
@@ -87,6 +89,7 @@ export class MirrorMaker2 implements Program, ConsumerListener {
     });
     this.consumer.exposeToObserver(this.forwarder);
     context.process.every(settings.commitIntervalUs, () => spawn(this.commit()));
+    context.process.every(REFRESH_TOPICS_US, () => this.assigned());
     if (destination.context.rules.mirrorSyncsGroupOffsets)
       for (const { from, to } of settings.failovers) spawn(this.checkpoints(from, to));
     this.poll();
@@ -100,7 +103,7 @@ export class MirrorMaker2 implements Program, ConsumerListener {
     this.forwarder.forward(batches, this.poll);
   }
 
-  /** Adds partitions to the target's topics to match the source. Kafka refuses this for topics that already match. */
+  /** Adds partitions to the target's topics to match the source. Kafka refuses this for topics that already match, and while too few brokers are up. */
   assigned(): void {
     const { consumer, destination, settings } = this;
     for (const [source, topic] of destination.topics) {
@@ -108,7 +111,10 @@ export class MirrorMaker2 implements Program, ConsumerListener {
       if (total === this.partitionCounts.get(topic)) continue;
       this.partitionCounts.set(topic, total);
       this.admin ??= new Admin(destination.context, destination.bootstrap, settings.targetRelease);
-      this.admin.perform({ do: "add-partitions", topic, total }, () => {});
+      this.admin.perform({ do: "add-partitions", topic, total }, (error) => {
+        const isShort = this.forwarder.producer.client.partitionsOf(topic).length < total;
+        if (error !== null && isShort) this.partitionCounts.delete(topic);
+      });
     }
   }
 

@@ -26,9 +26,9 @@ export function initialBatches({ plan, image }: ClusterStart): RecordBatch[] {
       .map((tp) => ({ tp, offset: batches.get(tp)?.count ?? 0, leaderEpoch: 0 }));
     return { groupId, kind: "commit", offsets, timeUs: 0 } as const;
   };
-  for (const { name, topics } of plan.groups.filter(({ caughtUp }) => caughtUp)) {
+  for (const { name, topics, subscription = topics } of plan.groups.filter(({ caughtUp }) => caughtUp)) {
     const tp = offsetsPartitions[offsetsPartitionOf(name, offsetsPartitions.length)];
-    entryOf(commits, tp, () => []).push(commitOf(name, topics));
+    entryOf(commits, tp, () => []).push(commitOf(name, subscription));
   }
   for (const [tp, records] of commits)
     batches.set(tp, RecordBatch.ofInternalRecords(tp, records, bytesOf(records), 0).appendedAt(0, 0));

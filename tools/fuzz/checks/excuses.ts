@@ -1,12 +1,13 @@
 // The ways in which real Kafka does not heal either. test/fuzz/excuses.test.ts has a scenario for each, and its remedy.
 
-import type { NotableEvent, Outcome } from "../../../sim/index.ts";
+import type { NotableEvent } from "../../../sim/index.ts";
 import { MS } from "../../../sim/kernel/time.ts";
 import { writersIn } from "../../../sim/scenario/plan/cluster-plan.ts";
 import type { Plan } from "../../../sim/scenario/plan/plan.ts";
+import type { Observed } from "../observed.ts";
 import type { Unhealed } from "./healing.ts";
 
-type Excuse = (part: Unhealed, outcome: Outcome, plan: Plan) => boolean;
+type Excuse = (part: Unhealed, outcome: Observed, plan: Plan) => boolean;
 
 const hasExited = (events: NotableEvent[], reason: RegExp, node = /^/) =>
   events.some(
@@ -65,23 +66,49 @@ export const excuses = {
     ),
 
   /** Under ZooKeeper, a broker that was away when a reassignment took a partition from it is never told. */
-  "a broker leads a partition that has left it": ({ kind }, { report: { verdict, partitions, mode } }) => {
-    const [, id, name] =
-      /broker-(\d+) still thought it was the leader of (\S+?)[.,]( |$)/.exec(verdict.text) ?? [];
-    return (
-      kind === "unsettled" &&
-      mode === "zookeeper" &&
-      partitions[name]?.replicas.includes(Number(id)) === false
+  "a broker leads a partition that has left it": (part, { clusterView }) =>
+    [...clusterView.hostedPartitions].some(([name, hosted]) =>
+      hosted.led().some(
+        ({ tp, leader }) =>
+          clusterView.topology.isUp(name) &&
+          clusterView.metadataOf(tp).cluster.plan.quorum.mode === "zookeeper" &&
+          clusterView.stored(tp)?.replicas.includes(leader) === false &&
+          // As a coordinator it keeps its clients, since it never answers NOT_COORDINATOR.
+          (tp.internal ? isOfClients(part) : part.kind === "unsettled"),
+      ),
+    ),
+
+  /** It gets its stored assignment, and takes the partitions that exist by then for those that were assigned (KIP-814). */
+  "a static member's return hid new partitions": ({ kind, subject = "" }, { report, events }) => {
+    const last = events.findLast(
+      (event) =>
+        (event.type === "rebalance-finished" || event.type === "member-joined") && event.group === subject,
+    );
+    if (kind !== "lag" || last?.type !== "member-joined" || !last.replaces) return false;
+    const assigned = Object.values(report.groups[subject].assignment).flat();
+    return events.some(
+      (event) =>
+        event.type === "partitions-added" &&
+        event.id < last.id &&
+        assigned.includes(`${event.topic}-0`) &&
+        !assigned.includes(`${event.topic}-${event.to - 1}`),
     );
   },
 
   /** It cannot write a batch above the `segment.bytes` that it has copied, or a record above its `max.request.size`. */
-  "a mirror's batch is too large": ({ kind, subject }, { report, events }) =>
-    Object.keys(report.mirrors).some(
-      (name) =>
-        (kind === "unsettled" || kind === "pending" || subject === name) &&
-        hasExited(events, /RECORD_(LIST_)?TOO_LARGE/, new RegExp(`^${name}-`)),
-    ),
+  "a mirror's batch is too large": ({ kind, subject }, { events }, { clusters }) =>
+    clusters
+      .flatMap(({ groups }) => groups)
+      .some(({ name, mirror }) => {
+        if (!mirror) return false;
+        // Each restart copies some records again, which keeps the target's readers busy.
+        const readers = clusters.find(({ prefix }) => prefix === mirror.target)?.groups ?? [];
+        const isAffected = subject === name || readers.some((reader) => reader.name === subject);
+        return (
+          (kind === "unsettled" || kind === "pending" || isAffected) &&
+          hasExited(events, /RECORD_(LIST_)?TOO_LARGE/, new RegExp(`^${name}-`))
+        );
+      }),
 
   /** Its transaction aborts, so it reads the same records again, and makes the same batch. */
   "a pipeline's batch is too large": (part, { report }, { clusters }) =>
@@ -106,5 +133,5 @@ export const excuses = {
       .some(({ name, client }) => name === subject && client.rules.storesOffsets === "after-record"),
 } satisfies Record<string, Excuse>;
 
-export const excuseFor = (part: Unhealed, outcome: Outcome, plan: Plan): string | undefined =>
+export const excuseFor = (part: Unhealed, outcome: Observed, plan: Plan): string | undefined =>
   Object.entries<Excuse>(excuses).find(([, applies]) => applies(part, outcome, plan))?.[0];

@@ -1,5 +1,6 @@
 // Once its faults have ended, a cluster heals.
 
+import { REFRESH_TOPICS_US } from "../../../sim/clients/mirror/mirror-maker-2.ts";
 import type { Outcome } from "../../../sim/index.ts";
 import { sumOf } from "../../../sim/kernel/collections.ts";
 import { MS, SECOND } from "../../../sim/kernel/time.ts";
@@ -9,8 +10,6 @@ import type { Plan } from "../../../sim/scenario/plan/plan.ts";
 import type { Verb } from "../draft.ts";
 
 const TIME_TO_HEAL_US = 120 * SECOND;
-const SMALL_BUFFER_BYTES = 10_000;
-const SLOWEST_MS_PER_RECORD = 240;
 
 export interface Unhealed {
   kind: "leader" | "isr" | "pending" | "unsettled" | "mirror" | "lag";
@@ -24,6 +23,8 @@ function longestWaitOfGroupMs({ config, mirror }: GroupPlan, { timeline }: Plan)
   return Math.max(
     // It is also the rebalance timeout. MirrorMaker 2 joins no group.
     mirror?.version === 2 ? 0 : config["max.poll.interval.ms"],
+    // A target with a broker down may refuse the new partitions, and is asked again only much later.
+    mirror?.version === 2 && has("add-partitions") ? REFRESH_TOPICS_US / MS : 0,
     // A JoinGroup or a Fetch to a host that lost power waits out its whole timeout.
     has("power-off") ? config["request.timeout.ms"] : 0,
     // New partitions are not assigned until the group's leader refreshes its metadata.
@@ -38,13 +39,6 @@ function longestWaitOfProducerMs({ config, client }: ProducerPlan, { timeline }:
   return timeline.some((action) => action.do === "delete-topic") ? config["delivery.timeout.ms"] : 0;
 }
 
-/** A buffer of a few batches lets only a few records through in each round trip, so a burst takes long. */
-function burstMs({ name, config }: ProducerPlan, { timeline }: Plan): number {
-  if (config["buffer.memory"] > SMALL_BUFFER_BYTES) return 0;
-  const count = sumOf(timeline, (step) => (step.do === "produce" && step.producer === name ? step.count : 0));
-  return count * SLOWEST_MS_PER_RECORD;
-}
-
 /** Two minutes after the last fault and the last send, and later by the longest timeout that a client may wait out. */
 export function deadlineUs({ events }: Outcome, plan: Plan): number {
   const { timeline, clusters } = plan;
@@ -56,12 +50,18 @@ export function deadlineUs({ events }: Outcome, plan: Plan): number {
   const stops = clusters.flatMap(({ producers }) => producers.map(({ stopUs }) => stopUs));
   const waitsMs = clusters.flatMap((cluster) => [
     ...cluster.groups.map((group) => longestWaitOfGroupMs(group, plan)),
-    ...writersIn(cluster).map((writer) => longestWaitOfProducerMs(writer, plan) + burstMs(writer, plan)),
+    ...writersIn(cluster).map((writer) => longestWaitOfProducerMs(writer, plan)),
   ]);
   return Math.ceil(
     Math.max(lastActionUs, ...ends, ...stops) + TIME_TO_HEAL_US + Math.max(0, ...waitsMs) * MS,
   );
 }
+
+/** It grows for as long as a run works off a backlog, and stands still in a loop that repeats the same records. */
+export const progressOf = ({ report: { producers, groups, mirrors } }: Outcome): number =>
+  sumOf(Object.entries(producers), ([name, { acked }]) => (name in groups ? 0 : acked)) +
+  sumOf(Object.values(groups), ({ processed }) => processed) +
+  sumOf(Object.values(mirrors), ({ copied }) => copied);
 
 /** Names each thing that has not healed. */
 export function* unhealedParts({ report }: Outcome, plan: Plan): Generator<Unhealed> {

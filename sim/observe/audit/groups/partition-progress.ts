@@ -39,6 +39,8 @@ export class PartitionProgress {
   committedEpoch = NO_EPOCH;
   /** Where the group started to read. */
   origin = NO_OFFSET;
+  /** Where it last started. With no committed offset, a new owner starts afresh, and what it passes over is no lag. */
+  private latestStart = NO_OFFSET;
   /** Where it goes on reading: after the record that was processed last, and any markers that follow it. */
   nextOffset: number;
   /** The offset after the record that was processed last. */
@@ -115,6 +117,7 @@ export class PartitionProgress {
 
   jumped(offset: number, nowUs: number): void {
     if (this.origin === NO_OFFSET) this.origin = offset;
+    this.latestStart = offset;
     if (offset > this.nextOffset) this.firstGapUs = Math.min(this.firstGapUs, nowUs);
     const passesAll = this.ackedEnd === NO_OFFSET ? offset > this.nextOffset : offset >= this.ackedEnd;
     this.nextOffset = offset;
@@ -127,17 +130,17 @@ export class PartitionProgress {
     }
   }
 
-  /** Without a committed offset, lag counts from where the group started to read, or would start. */
+  /** Without a committed offset, lag counts from where the group last started to read, or would start. */
   lag(log: LogView | null, startsAtEnd: boolean): number {
     if (!log) return 0;
-    const known = this.committed === NO_OFFSET ? this.origin : this.committed;
+    const known = this.committed === NO_OFFSET ? this.latestStart : this.committed;
     const unknown = startsAtEnd ? log.highWatermark : log.startOffset;
     return Math.max(0, log.highWatermark - (known === NO_OFFSET ? unknown : known));
   }
 
   /** When the oldest record that counts as lag was sent; NEVER if there is none. */
   oldestUncommittedUs(log: LogView | null): number {
-    const from = this.committed === NO_OFFSET ? this.origin : this.committed;
+    const from = this.committed === NO_OFFSET ? this.latestStart : this.committed;
     if (!log || from === NO_OFFSET || from >= log.highWatermark) return NEVER;
     const batch = log.batches.find((each) => each.endOffset > from && !isHidden(each, log));
     // Records behind an open transaction are no backlog of the group's own making.

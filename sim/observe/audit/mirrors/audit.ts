@@ -74,7 +74,11 @@ function auditMirror(
   );
   // A mirror that goes on after a failed send does not return to the records that it dropped.
   const hasDropped = dropped.length > 0 && !plan.abortOnSendFailure;
-  const reached = hasDropped ? originalsOf(({ copies, failed }) => copies.present.union(failed)) : copied;
+  // Nor does any mirror return to a record whose copy the target acknowledged and then lost.
+  const losers = written.filter(({ stream }) => records.lostRecords(stream).size > 0);
+  const everCopiedOf = ({ stream, copies }: StreamAudit) => copies.present.union(records.lostRecords(stream));
+  const everCopied = losers.length > 0 ? originalsOf(everCopiedOf) : copied;
+  const reached = hasDropped ? originalsOf((each) => everCopiedOf(each).union(each.failed)) : everCopied;
   const behindUs = ({ stream, owed, copies }: StreamAudit) => {
     const next = firstIndex(stream.count, (record) => {
       const rest = new RangeSet();
@@ -94,12 +98,17 @@ function auditMirror(
   );
   const producers = [...results.producers].filter(([name]) => isOwn(name)).map(([, report]) => report);
 
+  const topicsOf = (name: string) =>
+    clusterView.plan.clusters.flatMap((each) => each.groups).find((each) => each.name === name)?.topics ?? [];
   const passedBy: MirrorResults["passedBy"] = new Map();
   const failovers = plan.failovers.map(({ from, to }) => {
     const processedBy = (name: string, stream: RecordStream) => groups.processedRecords(name, stream);
     const afterwards = originalsOf(({ stream }) => processedBy(to, stream));
     const repeated = sumOf(sources, ({ stream }) => afterwards.countOf(stream, processedBy(from, stream)));
-    const left = sources.map(({ stream, owed }) => ({
+    // A topic that neither group reads has nothing for them to miss.
+    const isRead = ({ stream: { tp } }: StreamAudit) =>
+      topicsOf(from).includes(tp.topic) || topicsOf(to).includes(plan.topics.get(tp.topic) as string);
+    const left = sources.filter(isRead).map(({ stream, owed }) => ({
       stream,
       numbers: owed.minus(processedBy(from, stream)),
     }));
@@ -134,9 +143,6 @@ function auditMirror(
         : { p50: 0, p99: 0, max: 0 },
     groups: Object.fromEntries(failovers),
   };
-  const losers = written.filter(({ stream }) => records.lostRecords(stream).size > 0);
-  const everCopied = losers.length > 0 ? originalsOf(({ copies }) => copies.present) : copied;
-  for (const { stream } of losers) everCopied.addCopies(stream, records.lostRecords(stream));
   const lost = { count: everCopied.size - copied.size, partitions: losers.map(({ stream }) => stream.tp) };
   return { group, report, passedBy, lost, stranded: distinct(stranded.map(({ stream }) => stream.tp)) };
 }

@@ -1,0 +1,11 @@
+import type { Simulation } from "../../sim/cluster/simulation.ts";
+import type { Outcome } from "../../sim/index.ts";
+import type { ClusterView } from "../../sim/observe/view/cluster-view.ts";
+
+/** The report leaves out the internal topics, and some excuses are about those. */
+export type Observed = Outcome & { clusterView: ClusterView };
+
+export const observed = (simulation: Simulation): Observed => ({
+  ...simulation.finish(),
+  clusterView: simulation.observer.clusterView,
+});
