@@ -23,7 +23,9 @@ const mirrored = {
   clusters: [{ name: "dr", brokers: 1 }],
   mirrors: [{ name: "m", from: "main", to: "dr", topics: "t" }],
 };
-const outcomes = new Map([cluster, mirrored].map((scenario) => [scenario, observed(new Simulation(planScenario(scenario)))]));
+const outcomes = new Map(
+  [cluster, mirrored].map((scenario) => [scenario, observed(new Simulation(planScenario(scenario)))]),
+);
 
 function objectionsTo(scenario, change) {
   const { report, story, events, clusterView } = outcomes.get(scenario);

@@ -102,7 +102,12 @@ const cases = {
   },
   // ConsumerCoordinator.onLeaderElected skips the assignment for a returning static leader, and notes its new metadata as assigned.
   "a static member's return hid new partitions": {
-    ...producer({ start: "12s", stop: "20s", partitioner: "round-robin", config: { "metadata.max.age.ms": 1000 } }),
+    ...producer({
+      start: "12s",
+      stop: "20s",
+      partitioner: "round-robin",
+      config: { "metadata.max.age.ms": 1000 },
+    }),
     groups: [{ name: "g", topics: ["t"], static: true, config: earliest }],
     timeline: [
       at("5s", "kill", "g-0", { for: "3s" }),

@@ -134,7 +134,17 @@ it("asks a mirror's target again for the partitions that it refused while a brok
       ...mirrored,
       duration,
       exact: true,
-      producers: [{ name: "p", topic: "t", rate: 2, start: "30s", stop: "40s", partitioner: "round-robin", config: { "metadata.max.age.ms": 1000 } }],
+      producers: [
+        {
+          name: "p",
+          topic: "t",
+          rate: 2,
+          start: "30s",
+          stop: "40s",
+          partitioner: "round-robin",
+          config: { "metadata.max.age.ms": 1000 },
+        },
+      ],
       clusters: [{ name: "dr", brokers: 2, kafka: "3.9" }],
       mirrors: [{ name: "m", to: "dr", start: "10s" }],
       timeline: [
