@@ -73,7 +73,8 @@ export class Broker implements BrokerState {
     const appends = new Appends(replicas, quotas("producer_byte_rate"));
     const localLogs: LocalLogs = {
       logOf: (tp) => replicas.partition(tp)?.log,
-      append: (batches, timeoutUs, done) => appends.appendInternal(batches, timeoutUs, done),
+      append: (batches, acks, timeoutUs, done) => appends.appendInternal(batches, acks, timeoutUs, done),
+      whenCommitted: (tp, endOffset, done) => appends.whenCommitted(tp, endOffset, done),
     };
     const coordinators = new Coordinators(replicas, localLogs, this.producerIds, setup.lacksOffsetsTopic);
     const verifyAndProduce = (

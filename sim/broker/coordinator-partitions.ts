@@ -21,11 +21,15 @@ const WRITE_ERRORS: Partial<Record<ErrorCode, ErrorCode>> = {
   RECORD_LIST_TOO_LARGE: "UNKNOWN_SERVER_ERROR",
 };
 
+export const coordinatorErrorOf = (writeError: ErrorCode) => WRITE_ERRORS[writeError] ?? writeError;
+
 /** The broker's own replicas, as its coordinators use them. */
 export interface LocalLogs {
-  logOf(tp: TopicPartition): Pick<Log, "batches" | "bytes"> | undefined;
-  /** Writes with acks=all. `done` gets an error for each batch. */
-  append(batches: readonly RecordBatch[], timeoutUs: number, done: (errors: ErrorCode[]) => void): void;
+  logOf(tp: TopicPartition): Pick<Log, "batches" | "bytes" | "endOffset"> | undefined;
+  /** `done` gets an error for each batch. */
+  append(batches: readonly RecordBatch[], acks: 1 | -1, timeoutUs: number, done: (errors: ErrorCode[]) => void): void;
+  /** `done` gets the high watermark once it has reached the offset, or null if the broker stops leading first. */
+  whenCommitted(tp: TopicPartition, endOffset: number, done: (highWatermark: number | null) => void): void;
 }
 
 /** The state that the leader of an internal topic's partition keeps in memory. */
@@ -66,7 +70,7 @@ export class CoordinatorPartitions<State extends CoordinatorPartition> {
   }
 
   write(batch: RecordBatch, timeoutUs: number, done: (error: ErrorCode) => void): void {
-    this.logs.append([batch], timeoutUs, ([error]) => done(WRITE_ERRORS[error] ?? error));
+    this.logs.append([batch], -1, timeoutUs, ([error]) => done(coordinatorErrorOf(error)));
   }
 
   /** Replays the partition's log into `state`, which takes a while. */

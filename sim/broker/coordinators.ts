@@ -81,7 +81,7 @@ export class Coordinators {
   private writeMarkers({ markers }: WriteTxnMarkersRequest, done: (errors: ErrorCode[]) => void): void {
     const { context, config } = this.replicas.broker;
     const batches = markers.map(({ tp, marker }) => RecordBatch.ofMarker(tp, marker, context.process.now));
-    this.logs.append(batches, config["request.timeout.ms"] * MS, (errors) => {
+    this.logs.append(batches, -1, config["request.timeout.ms"] * MS, (errors) => {
       for (const [index, { tp, marker }] of markers.entries())
         if (errors[index] === "NONE") this.groups.completeTransaction(tp, marker);
       done(errors);

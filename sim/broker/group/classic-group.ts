@@ -212,6 +212,12 @@ export class ClassicGroup extends Group {
     member.joining = caller;
     this.awaited.delete(member);
     this.prepareRebalance(reason, member);
+    this.host.afterWrites((error) => {
+      if (error === "NONE" || member.joining !== caller) return;
+      caller.respond(joinFailure(error, NO_MEMBER_ID));
+      // The coordinator still counts the member as having joined.
+      member.joining = { respond() {} };
+    });
   }
 
   private prepareRebalance(reason: RebalanceReason, cause: ClassicMember | null): void {

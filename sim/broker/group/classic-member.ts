@@ -32,7 +32,7 @@ export class ClassicMember implements StoredClassicMember {
   /** True until the member has been part of a generation. */
   isNew = false;
   /** The member's delayed JoinGroup and SyncGroup requests. Their connection may have closed since. */
-  joining: Caller<JoinGroupResponse> | null = null;
+  joining: Pick<Caller<JoinGroupResponse>, "respond"> | null = null;
   syncing: Caller<SyncGroupResponse> | null = null;
   readonly session: Timer;
 

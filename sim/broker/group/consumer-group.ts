@@ -275,7 +275,7 @@ export class ConsumerGroup extends Group {
   private save(done: (error: ErrorCode) => void): void {
     if (this.waiting) this.waiting.push(done);
     else if (this.hasUnsaved) this.write([done]);
-    else done("NONE");
+    else this.host.afterWrites(done);
   }
 
   private write(callbacks: ((error: ErrorCode) => void)[]): void {

@@ -7,11 +7,12 @@ import type { TxnOffsetCommitRequest } from "../../protocol/messages/transaction
 import { RecordBatch } from "../../protocol/records.ts";
 import { OFFSETS_TOPIC, type TopicPartition } from "../../protocol/topic-partition.ts";
 import type { TransactionMarker } from "../../protocol/transactions.ts";
-import type { Handlers } from "../../rpc/connection.ts";
+import type { Caller, Handlers } from "../../rpc/connection.ts";
 import type { BrokerState } from "../broker-state.ts";
 import { CoordinatorPartitions, type LocalLogs } from "../coordinator-partitions.ts";
 import { joinFailure, syncFailure } from "./classic-member.ts";
 import { heartbeatFailure } from "./consumer-group.ts";
+import { DeferredAnswers } from "./deferred-answers.ts";
 import { OffsetsPartition } from "./offsets-partition.ts";
 
 type CoordinatorApi = Exclude<keyof GroupApis, "FindCoordinator">;
@@ -23,7 +24,7 @@ export class GroupCoordinator {
 
   constructor(
     private readonly broker: BrokerState,
-    logs: LocalLogs,
+    private readonly logs: LocalLogs,
   ) {
     const { config, context } = broker;
     this.partitions = new CoordinatorPartitions(
@@ -95,17 +96,13 @@ export class GroupCoordinator {
       Heartbeat: (request, caller) => {
         const partition = this.partitions.loadedFor(request.groupId);
         if (typeof partition !== "string")
-          caller.respond({ error: partition.classicGroup(request.groupId).heartbeat(request) });
+          answerMember(partition, caller, partition.classicGroup(request.groupId).heartbeat(request));
         else caller.respond({ error: partition === "NOT_COORDINATOR" ? partition : "NONE" });
       },
       LeaveGroup: (request, caller) => {
         const partition = this.partitions.loadedFor(request.groupId);
-        caller.respond({
-          error:
-            typeof partition === "string"
-              ? partition
-              : partition.classicGroup(request.groupId).leave(request),
-        });
+        if (typeof partition === "string") caller.respond({ error: partition });
+        else answerMember(partition, caller, partition.classicGroup(request.groupId).leave(request));
       },
       ConsumerGroupHeartbeat: (request, caller) => {
         const partition = this.partitions.loadedFor(request.groupId);
@@ -130,10 +127,15 @@ export class GroupCoordinator {
       },
       OffsetFetch: ({ groupId, partitions, requireStable }, caller) => {
         const partition = this.partitions.loadedFor(groupId);
-        if (typeof partition === "string") caller.respond({ error: partition, offsets: [] });
-        else if (requireStable && partition.hasPendingCommit(groupId, partitions))
-          caller.respond({ error: "UNSTABLE_OFFSET_COMMIT", offsets: [] });
-        else caller.respond({ error: "NONE", offsets: partition.committed(groupId, partitions) });
+        if (typeof partition === "string") {
+          caller.respond({ error: partition, offsets: [] });
+          return;
+        }
+        const respond = (error: ErrorCode) =>
+          caller.respond({ error, offsets: error === "NONE" ? partition.committed(groupId, partitions) : [] });
+        if (!requireStable) respond("NONE");
+        else if (partition.hasPendingCommit(groupId, partitions)) respond("UNSTABLE_OFFSET_COMMIT");
+        else partition.host.afterWrites(respond);
       },
     };
   }
@@ -141,12 +143,16 @@ export class GroupCoordinator {
   private onElection(tp: TopicPartition): void {
     const { broker, partitions } = this;
     const { context, config } = broker;
+    const timeoutUs = config["offsets.commit.timeout.ms"] * MS;
+    const deferred = context.rules.coordinatorDefersAnswers
+      ? new DeferredAnswers(context.process, this.logs, tp, timeoutUs)
+      : null;
     const partition = new OffsetsPartition({
       context,
       config,
       metadata: () => broker.metadata,
       newMemberId: (prefix) => newMemberId(prefix, this.random),
-      write(records, done, producer) {
+      write(records, done, { producer, replicatedLate } = {}) {
         const batch = RecordBatch.ofInternalRecords(
           tp,
           records,
@@ -154,9 +160,17 @@ export class GroupCoordinator {
           context.process.now,
           producer,
         );
-        partitions.write(batch, config["offsets.commit.timeout.ms"] * MS, done);
+        if (deferred) deferred.write(batch, done, replicatedLate);
+        else partitions.write(batch, timeoutUs, done);
       },
+      afterWrites: (done) => (deferred ? deferred.afterWrites(done) : done("NONE")),
     });
     partitions.onElection(tp, partition);
   }
+}
+
+/** A member that the group does not know is refused at once. */
+function answerMember({ host }: OffsetsPartition, caller: Caller<{ error: ErrorCode }>, error: ErrorCode): void {
+  if (error !== "NONE" && error !== "REBALANCE_IN_PROGRESS") caller.respond({ error });
+  else host.afterWrites((failure) => caller.respond({ error: failure === "NONE" ? error : failure }));
 }

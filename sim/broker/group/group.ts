@@ -8,14 +8,23 @@ import type { BrokerConfig } from "../../protocol/settings/index.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import type { ProducerIdentity } from "../../protocol/transactions.ts";
 
+interface WriteOptions {
+  /** The write is part of this producer's transaction. */
+  producer?: ProducerIdentity;
+  /** From Kafka 4 on, a write that has timed out takes effect if it is replicated after all. */
+  replicatedLate?: () => void;
+}
+
 /** What a group needs of the broker that coordinates it. */
 export interface GroupHost {
   readonly context: NodeContext;
   readonly config: BrokerConfig;
   metadata(): ClusterImage;
   newMemberId(prefix: string): string;
-  /** Appends to the group's partition of the offsets topic, with acks=all, and in `producer`'s transaction if given. */
-  write(records: readonly GroupRecord[], done: (error: ErrorCode) => void, producer?: ProducerIdentity): void;
+  /** Appends to the group's partition of the offsets topic. `done` is called once that is replicated, or has failed. */
+  write(records: readonly GroupRecord[], done: (error: ErrorCode) => void, options?: WriteOptions): void;
+  /** From Kafka 4 on, this waits for the partition's writes so far. */
+  afterWrites(done: (error: ErrorCode) => void): void;
 }
 
 /** What the two group protocols share. */

@@ -37,7 +37,7 @@ export class OffsetsPartition {
   /** By producer id, the commits that wait for their transaction's marker. */
   private readonly pending = new Map<number, Set<PendingCommit>>();
 
-  constructor(private readonly host: GroupHost) {}
+  constructor(readonly host: GroupHost) {}
 
   /** Replays the log. Members get fresh sessions, so a change of coordinator needs no rebalance. */
   load(batches: readonly RecordBatch[]): void {
@@ -95,13 +95,15 @@ export class OffsetsPartition {
       return;
     }
     const record = { groupId, kind: "commit", offsets, timeUs: process.now } as const;
-    this.host.write([record], (error) => {
-      if (error === "NONE") {
-        this.apply(record);
-        probe.groups.committed(groupId, offsets);
-      }
+    const takeEffect = () => {
+      this.apply(record);
+      probe.groups.committed(groupId, offsets);
+    };
+    const written = (error: ErrorCode) => {
+      if (error === "NONE") takeEffect();
       done(error === "UNKNOWN_SERVER_ERROR" ? "INVALID_COMMIT_OFFSET_SIZE" : error);
-    });
+    };
+    this.host.write([record], written, { replicatedLate: takeEffect });
   }
 
   commitInTransaction(
@@ -128,7 +130,7 @@ export class OffsetsPartition {
       if (error !== "NONE") this.pending.get(producerId)?.delete(record);
       done(error);
     };
-    this.host.write([record], written, writer);
+    this.host.write([record], written, { producer: writer });
   }
 
   completeTransaction(marker: TransactionMarker): void {

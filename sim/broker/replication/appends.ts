@@ -113,14 +113,25 @@ export class Appends {
     if (writtenUs > this.process.now) caller.waitForDisk(writtenUs);
   }
 
-  /** Writes the broker's own batches with acks=all, as its coordinators do. */
+  /** Writes the broker's own batches, as its coordinators do. */
   appendInternal(
     batches: readonly RecordBatch[],
+    acks: number,
     timeoutUs: number,
     done: (errors: ErrorCode[]) => void,
   ): void {
     const respond = ({ results }: ProduceResponse) => done(results.map(({ error }) => error));
-    this.append(batches, null, -1, timeoutUs, { respond }, false);
+    this.append(batches, null, acks, timeoutUs, { respond }, false);
+  }
+
+  whenCommitted(tp: TopicPartition, endOffset: number, done: (highWatermark: number | null) => void): void {
+    const partition = this.replicas.partition(tp);
+    const complete = (error: ErrorCode) => {
+      const isCommitted = error === "NONE" || error === "NOT_ENOUGH_REPLICAS_AFTER_APPEND";
+      done(partition && isCommitted ? partition.log.highWatermark : null);
+    };
+    if (partition) partition.completeWhenCommitted({ endOffset, complete });
+    else done(null);
   }
 
   answer(responder: Responder, response: ProduceResponse): void {

@@ -60,5 +60,6 @@ export const brokerRuleTable = {
   memberIdRequired: { since: "2.2", says: "A new member is given its id first, and then joins again (KIP-394)" },
   commitsByAssignmentEpoch: { since: "4.3", says: "Under `group.protocol=consumer`, a commit with an older member epoch is accepted for partitions that the member has had since then (KIP-1251)" },
   consumerHeartbeatWithinSession: { since: "4.0", says: "A broker does not start unless `group.consumer.heartbeat.interval.ms` is below `group.consumer.session.timeout.ms`" },
+  coordinatorDefersAnswers: { since: "4.0", says: "While a write to the offsets topic is not replicated, heartbeats wait for it too, and time out with COORDINATOR_NOT_AVAILABLE" },
   initialDelayWheneverEmpty: { since: "4.0", says: "New members extend the initial rebalance delay whenever the group was empty, not only in generation 0" },
 } as const satisfies Record<string, RuleRow>;
