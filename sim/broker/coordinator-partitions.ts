@@ -27,7 +27,12 @@ export const coordinatorErrorOf = (writeError: ErrorCode) => WRITE_ERRORS[writeE
 export interface LocalLogs {
   logOf(tp: TopicPartition): Pick<Log, "batches" | "bytes" | "endOffset"> | undefined;
   /** `done` gets an error for each batch. */
-  append(batches: readonly RecordBatch[], acks: 1 | -1, timeoutUs: number, done: (errors: ErrorCode[]) => void): void;
+  append(
+    batches: readonly RecordBatch[],
+    acks: 1 | -1,
+    timeoutUs: number,
+    done: (errors: ErrorCode[]) => void,
+  ): void;
   /** `done` gets the high watermark once it has reached the offset, or null if the broker stops leading first. */
   whenCommitted(tp: TopicPartition, endOffset: number, done: (highWatermark: number | null) => void): void;
 }

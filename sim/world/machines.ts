@@ -41,7 +41,7 @@ export const machines = {
     controllerStartupUs: 2.5 * SECOND,
     zooKeeperStartupUs: 1.7 * SECOND,
     clientStartupUs: 1.4 * SECOND,
-    consumerSetupUs: 280 * MS,
+    consumerSetupUs: 150 * MS,
     teardownUs: 20 * MS,
     networkUs: 400,
     networkUsPerByte: 0.0005,

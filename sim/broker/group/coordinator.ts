@@ -132,7 +132,10 @@ export class GroupCoordinator {
           return;
         }
         const respond = (error: ErrorCode) =>
-          caller.respond({ error, offsets: error === "NONE" ? partition.committed(groupId, partitions) : [] });
+          caller.respond({
+            error,
+            offsets: error === "NONE" ? partition.committed(groupId, partitions) : [],
+          });
         if (!requireStable) respond("NONE");
         else if (partition.hasPendingCommit(groupId, partitions)) respond("UNSTABLE_OFFSET_COMMIT");
         else partition.host.afterWrites(respond);
@@ -170,7 +173,11 @@ export class GroupCoordinator {
 }
 
 /** A member that the group does not know is refused at once. */
-function answerMember({ host }: OffsetsPartition, caller: Caller<{ error: ErrorCode }>, error: ErrorCode): void {
+function answerMember(
+  { host }: OffsetsPartition,
+  caller: Caller<{ error: ErrorCode }>,
+  error: ErrorCode,
+): void {
   if (error !== "NONE" && error !== "REBALANCE_IN_PROGRESS") caller.respond({ error });
   else host.afterWrites((failure) => caller.respond({ error: failure === "NONE" ? error : failure }));
 }

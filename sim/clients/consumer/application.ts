@@ -1,6 +1,6 @@
 import type { Timer } from "../../kernel/clock.ts";
 import { spawn, type Task, wait } from "../../kernel/task.ts";
-import { MS, NEVER, SECOND } from "../../kernel/time.ts";
+import { NEVER, SECOND } from "../../kernel/time.ts";
 import type { ClientContext } from "../../protocol/node-context.ts";
 import type { RecordBatch } from "../../protocol/records.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
@@ -50,9 +50,6 @@ export class ConsumerApplication implements Program, ConsumerListener {
   private isStopping = false;
   /** The application has received records since its last successful commit. */
   private hasUncommitted = false;
-  /** For kafkajs's `autoCommitThreshold` and `autoCommitInterval`. */
-  private uncommittedRecords = 0;
-  private committedAtUs = 0;
   private receivedRecords = 0;
   /** Why the process will exit once it has worked through what it can of its last poll. */
   private crashReason: string | null = null;
@@ -60,8 +57,7 @@ export class ConsumerApplication implements Program, ConsumerListener {
   private readonly startWork = () => this.processor.start();
   private readonly pollAgain = () => this.poll();
   private readonly finishPoll = () => {
-    const commits = this.style === "after-processing" || (this.commitsBetweenRecords && this.isCommitDue());
-    if (commits) this.commit(this.pollAgain);
+    if (this.style === "after-processing") this.commit(this.pollAgain);
     else this.poll();
   };
 
@@ -114,7 +110,6 @@ export class ConsumerApplication implements Program, ConsumerListener {
   received(batches: readonly RecordBatch[]): void {
     this.state = "working";
     this.hasUncommitted = true;
-    if (this.commitsBetweenRecords) for (const { count } of batches) this.uncommittedRecords += count;
     if (this.inputs.maxMessages !== Infinity) for (const { count } of batches) this.receivedRecords += count;
     this.context.probe.groups.received(this.context.process.name, batches);
     this.transaction?.received(batches);
@@ -125,7 +120,6 @@ export class ConsumerApplication implements Program, ConsumerListener {
   }
 
   assigned(): void {
-    this.committedAtUs = this.context.process.now;
     this.applyPendingSeek();
   }
 
@@ -155,8 +149,6 @@ export class ConsumerApplication implements Program, ConsumerListener {
   private commit(next: () => void): void {
     this.consumer.commitSync((error) => {
       this.hasUncommitted = error !== "NONE" || this.consumer.wasCommitPartial;
-      this.uncommittedRecords = 0;
-      this.committedAtUs = this.context.process.now;
       this.recommit.after(this.hasUncommitted ? POLL_TIMEOUT_US : NEVER);
       next();
     });
@@ -180,19 +172,6 @@ export class ConsumerApplication implements Program, ConsumerListener {
 
   private get commitsByHand(): boolean {
     return this.style === "before-processing" || this.style === "after-processing";
-  }
-
-  private get commitsBetweenRecords(): boolean {
-    return this.style === "auto" && this.context.rules.storesOffsets === "after-record";
-  }
-
-  private isCommitDue(): boolean {
-    const { config } = this.setup;
-    return (
-      this.consumer.emptiedBuffer ||
-      this.uncommittedRecords >= config.commitAfterRecords ||
-      this.context.process.now >= this.committedAtUs + config["auto.commit.interval.ms"] * MS
-    );
   }
 
   private poll(): void {
@@ -221,9 +200,8 @@ export class ConsumerApplication implements Program, ConsumerListener {
     if (usPerRecord === 0 && !commitsByHand && this.output === null) return Number.POSITIVE_INFINITY;
     // librdkafka and kafkajs hand over one record at a time. A chunk of them gives the same result with fewer events.
     if (this.context.rules.storesOffsets !== "after-poll") {
-      const untilCommit = setup.config.commitAfterRecords - this.uncommittedRecords;
       const chunk = usPerRecord === 0 ? PIPELINE_CHUNK_RECORDS : Math.floor(CHUNK_US / usPerRecord);
-      return commitsByHand ? 1 : Math.max(1, Math.min(chunk, untilCommit));
+      return commitsByHand ? 1 : Math.max(1, chunk);
     }
     // The ZooKeeper consumer is an iterator, whose position moves with each record.
     return this.context.rules.zooKeeperConsumer && style === "auto" ? 1 : setup.config["max.poll.records"];

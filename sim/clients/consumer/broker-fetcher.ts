@@ -58,12 +58,6 @@ export class BrokerFetcher implements PartitionFetcher {
     for (const partition of this.states.values()) partition.inSession = false;
   }
 
-  /** The last response was never read, so the next request starts a new session. */
-  resendAll(): void {
-    this.restartSession();
-    for (const partition of this.states.values()) this.markChanged(partition);
-  }
-
   /** Sends the next fetch. It leaves out the partitions that still have buffered records. */
   send(): void {
     const { channel, session, changed } = this;

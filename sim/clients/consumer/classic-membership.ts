@@ -1,6 +1,5 @@
-import type { Timer } from "../../kernel/clock.ts";
 import { distinct, sumOf } from "../../kernel/collections.ts";
-import type { Task } from "../../kernel/task.ts";
+import { type Task, wait } from "../../kernel/task.ts";
 import { MS, SECOND } from "../../kernel/time.ts";
 import { assignors } from "../../protocol/assignors/index.ts";
 import { without } from "../../protocol/assignors/members.ts";
@@ -18,6 +17,7 @@ import {
 } from "../../protocol/messages/groups.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import { CoordinatedMembership } from "./coordinated-membership.ts";
+import type { CoordinatorLink, LinkType } from "./coordinator-link.ts";
 import { type Member, retryDelayUs } from "./membership.ts";
 
 /** How much longer than the coordinator a member waits for the others to join. */
@@ -41,38 +41,34 @@ const REJOIN_AT_ONCE: ReadonlySet<ErrorCode> = new Set([
  * A member under the classic protocol. It learns of a rebalance from a heartbeat, and joins and syncs in its
  * next poll.
  */
-export class ClassicMembership extends CoordinatedMembership {
+export abstract class ClassicMembership<
+  Link extends CoordinatorLink = CoordinatorLink,
+> extends CoordinatedMembership<Link> {
   private readonly assignor: AssignorName;
   /** The member keeps its partitions while it rejoins. All of its assignors must support that. */
   private readonly cooperative: boolean;
   private reason: JoinReason = "member-joined";
   /** Kafka's `onJoinPrepare`, which commits and revokes, runs once in a rebalance however often the join fails. */
-  protected needsPrepare = true;
+  private needsPrepare = true;
   /** The previous assignment, which the eager sticky assignor sends with its subscription. */
   private lastAssignment = { owned: [] as readonly TopicPartition[], generation: NO_GENERATION };
   /** How many partitions this member assigned as the group's leader, or null if it is not the leader. */
   private partitionsAssigned: number | null = null;
   /** The topics of all members, as the leader last saw them. */
   private groupTopics: readonly string[] = [];
-  protected readonly heartbeat: Timer;
-  /** Before KIP-62, a heartbeat waits for the next poll. */
-  protected heartbeatOverdue = false;
-  private readonly session: Timer;
+  /** By default it is the timeout of any request. */
+  protected syncTimeoutUs: number | undefined;
 
-  constructor(member: Member) {
-    super(member);
-    const { process } = member.context;
+  constructor(member: Member, linkType: LinkType<Link>) {
+    super(member, linkType);
     const strategy = member.setup.config["partition.assignment.strategy"];
     this.assignor = strategy[0];
     this.cooperative = strategy.every((name) => name === "cooperative-sticky");
-    this.heartbeat = process.timer(() => this.sendHeartbeat());
-    this.session = process.timer(() => this.sessionEnded());
   }
 
-  override poll(): void {
-    if (this.heartbeatOverdue) this.sendHeartbeat();
-    super.poll();
-  }
+  /** This is called once the member has its generation, and again once it has its assignment. */
+  protected abstract startHeartbeats(): void;
+  protected abstract stopHeartbeats(): void;
 
   /** Only the leader watches for new partitions. */
   metadataUpdated(): void {
@@ -100,6 +96,7 @@ export class ClassicMembership extends CoordinatedMembership {
       yield* this.prepare();
       return;
     }
+    yield* this.beforeJoining();
     const outcome = yield* this.joinAndSync();
     if (typeof outcome !== "string") {
       yield* this.inPoll();
@@ -108,12 +105,6 @@ export class ClassicMembership extends CoordinatedMembership {
     }
     this.handleError(outcome);
     if (!REJOIN_AT_ONCE.has(outcome)) yield* member.context.process.sleep(retryDelayUs(member.setup.config));
-  }
-
-  protected coordinatorChanged(): void {
-    if (!this.link.heartbeatsRunning || this.member.context.rules.silenceEndsSession) return;
-    if (this.link.id === null) this.session.cancel();
-    else this.renewSession();
   }
 
   /** A static member sends no LeaveGroup, so that it keeps its partitions. */
@@ -125,7 +116,7 @@ export class ClassicMembership extends CoordinatedMembership {
     else done();
   }
 
-  private *prepare(): Task {
+  protected *prepare(): Task {
     const { member } = this;
     if (!this.cooperative) member.suspend(member.assigned);
     if (this.commitsBeforeJoining()) yield* member.autoCommit(this.rebalanceTimeoutUs);
@@ -140,12 +131,18 @@ export class ClassicMembership extends CoordinatedMembership {
     this.partitionsAssigned = null;
   }
 
-  /** Only Java tries to commit for a member that knows that it is none. */
   protected commitsBeforeJoining(): boolean {
-    return this.generation !== NO_GENERATION || this.member.context.rules.commitsUnreadPositions;
+    return true;
   }
 
-  private *joinAndSync(): Task<readonly TopicPartition[] | ErrorCode> {
+  protected *beforeJoining(): Task {}
+
+  /** Only the group's leader does this. An error fails the attempt to join. */
+  protected beforeAssigning(): Task<ErrorCode> {
+    return wait((resume) => resume("NONE"));
+  }
+
+  protected *joinAndSync(): Task<readonly TopicPartition[] | ErrorCode> {
     const { config, group: groupId, instanceId } = this.member.setup;
     const { link, assignor, reason, rebalanceTimeoutUs } = this;
     this.stopHeartbeats();
@@ -172,14 +169,18 @@ export class ClassicMembership extends CoordinatedMembership {
     this.generation = joined.generation;
     this.enter("syncing");
     this.startHeartbeats();
-    const assignment = joined.members.length > 0 ? this.performAssignment(joined.members) : null;
-    const synced = yield* link.call({ api: "SyncGroup", ...this.identity(), assignment });
+    const isLeader = joined.members.length > 0;
+    const prepared = isLeader ? yield* this.beforeAssigning() : "NONE";
+    if (prepared !== "NONE") return prepared;
+    const assignment = isLeader ? this.performAssignment(joined.members) : null;
+    const synced = yield* link.call({ api: "SyncGroup", ...this.identity(), assignment }, this.syncTimeoutUs);
     if (synced?.error !== "NONE") return synced?.error ?? "COORDINATOR_NOT_AVAILABLE";
     if (this.generation === NO_GENERATION) return "ILLEGAL_GENERATION";
     this.needsRebalance = false;
     this.reason = "member-rejoined";
     // `complete` reports this phase, once the application's thread has taken the partitions.
     this.phase = "stable";
+    this.startHeartbeats();
     return synced.partitions;
   }
 
@@ -235,53 +236,5 @@ export class ClassicMembership extends CoordinatedMembership {
     this.stopHeartbeats();
     this.enter("unjoined");
     this.rejoin("member-rejoined");
-  }
-
-  private startHeartbeats(): void {
-    this.link.heartbeatsRunning = true;
-    this.heartbeat.after(this.member.setup.config["heartbeat.interval.ms"] * MS);
-    this.renewSession();
-  }
-
-  private stopHeartbeats(): void {
-    this.link.heartbeatsRunning = false;
-    this.heartbeatOverdue = false;
-    this.heartbeat.cancel();
-    this.session.cancel();
-  }
-
-  /** The coordinator has answered nothing for a whole session timeout, so the member looks for it again. */
-  protected sessionEnded(): void {
-    const { member } = this;
-    this.link.forget();
-    if (!member.context.rules.silenceEndsSession) return;
-    this.resetGeneration({ forgetsMemberId: true });
-    this.losePartitions();
-  }
-
-  private renewSession(): void {
-    this.session.after(this.member.setup.config["session.timeout.ms"] * MS);
-  }
-
-  protected sendHeartbeat(): void {
-    const { context, isPolling } = this.member;
-    this.heartbeatOverdue = !context.rules.heartbeatThread && !isPolling;
-    if (!this.heartbeatOverdue) this.beat();
-  }
-
-  protected heartbeatAnswered(_error: ErrorCode): void {}
-
-  protected beat(): void {
-    const { setup } = this.member;
-    const { generation } = this;
-    this.heartbeat.after(setup.config["heartbeat.interval.ms"] * MS);
-    this.link.send({ api: "Heartbeat", ...this.identity() }, (response) => {
-      const error = response?.error ?? "COORDINATOR_NOT_AVAILABLE";
-      this.heartbeatAnswered(error);
-      if (!this.link.heartbeatsRunning || generation !== this.generation) return;
-      if (error === "NONE" || error === "REBALANCE_IN_PROGRESS") this.renewSession();
-      else this.heartbeat.after(retryDelayUs(setup.config));
-      this.handleError(error);
-    });
   }
 }

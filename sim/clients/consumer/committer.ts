@@ -4,7 +4,7 @@ import type { ErrorCode } from "../../protocol/errors.ts";
 import type { PartitionOffset } from "../../protocol/messages/groups.ts";
 import { type Member, type Membership, retryDelayUs } from "./membership.ts";
 
-const RETRIABLE: ReadonlySet<ErrorCode> = new Set([
+export const RETRIABLE_COMMIT_ERRORS: ReadonlySet<ErrorCode> = new Set([
   "COORDINATOR_NOT_AVAILABLE",
   "COORDINATOR_LOAD_IN_PROGRESS",
   "NOT_COORDINATOR",
@@ -66,7 +66,7 @@ export class Committer {
     this.restartInterval();
     this.send(this.consumed(), (error) => {
       this.reportFailure(error);
-      if (RETRIABLE.has(error)) this.scheduleAuto(retryDelayUs(this.member.setup.config));
+      if (this.isRetried(error)) this.scheduleAuto(retryDelayUs(this.member.setup.config));
     });
   }
 
@@ -93,10 +93,13 @@ export class Committer {
       if (sync !== this.sync) return;
       // The automatic commit before a revocation tries again with the new epoch. An application's commitSync() throws.
       const renewsEpoch = error === "STALE_MEMBER_EPOCH" && this.member.setup.config["enable.auto.commit"];
-      if (!(RETRIABLE.has(error) || renewsEpoch) || this.member.context.rules.rejoinsAfterErrors)
-        this.finish(error);
+      if (!this.isRetried(error) && !renewsEpoch) this.finish(error);
       else this.retry.after(Math.max(MS, client.retryBackoff.delayUs(sync.failures++, client.random)));
     });
+  }
+
+  private isRetried(error: ErrorCode): boolean {
+    return RETRIABLE_COMMIT_ERRORS.has(error) && !this.membership.retriesCommits;
   }
 
   private finish(error: ErrorCode): void {

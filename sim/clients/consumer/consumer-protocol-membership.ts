@@ -14,6 +14,7 @@ import {
 } from "../../protocol/messages/groups.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import { CoordinatedMembership } from "./coordinated-membership.ts";
+import { CoordinatorLink } from "./coordinator-link.ts";
 import { type Member, retryDelayUs } from "./membership.ts";
 
 const FATAL: Partial<Record<ErrorCode, string>> = {
@@ -35,7 +36,7 @@ export class ConsumerProtocolMembership extends CoordinatedMembership {
   private mustAcknowledge = false;
 
   constructor(member: Member) {
-    super(member);
+    super(member, CoordinatorLink);
     const { process } = member.context;
     this.memberId = newMemberId("member", process.random("member id"));
     this.heartbeat = process.timer(() => this.sendHeartbeat());

@@ -11,7 +11,7 @@ import type { RecordBatch } from "../../protocol/records.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import { KafkaClient, type Leadership } from "../kafka-client.ts";
 import { Committer } from "./committer.ts";
-import { Fetcher } from "./fetcher.ts";
+import { Fetcher, type FetchListener, type RecordSource } from "./fetcher.ts";
 import type { ConsumerSetup, Member, Membership } from "./membership.ts";
 import { OffsetFetcher } from "./offset-fetcher.ts";
 import { storedOffsets } from "./stored-offsets.ts";
@@ -49,7 +49,7 @@ export class Consumer implements Member {
   private readonly moved = new Set<TopicPartitionState>();
   private work: WorkView | null = null;
   private readonly wakeTimer: Timer;
-  private readonly fetcher: Fetcher;
+  private readonly fetcher: RecordSource;
   private readonly offsetFetcher: OffsetFetcher;
   private readonly membership: Membership;
   readonly committer: Committer;
@@ -70,19 +70,21 @@ export class Consumer implements Member {
       {
         metadataUpdated: (moved) => this.metadataUpdated(moved),
         connectionChanged: (broker) => {
-          this.fetcher.connectionChanged(broker);
+          this.fetcher.connectionChanged?.(broker);
           this.wake();
         },
       },
     );
-    this.fetcher = new Fetcher(context, setup.config, this.client, this.states, {
+    const fetchListener: FetchListener = {
       passedOver: (batch) => context.probe.groups.passedOver(setup.group, batch),
       fetchable: () => this.loop(),
       outOfRange: (partition) => this.offsetFetcher.resetByPolicy(partition, "OffsetOutOfRangeException"),
-      failed: (error) => this.membership.fetchFailed?.(error),
-    });
-    this.offsetFetcher = new OffsetFetcher(this, this.states, this.fetcher);
+    };
     this.membership = membershipOf(this);
+    this.fetcher =
+      this.membership.recordSource?.(this.states, fetchListener) ??
+      new Fetcher(context, setup.config, this.client, this.states, fetchListener);
+    this.offsetFetcher = new OffsetFetcher(this, this.states, this.fetcher);
     this.committer = new Committer(this, this.membership, () => this.consumed());
   }
 
@@ -109,17 +111,6 @@ export class Consumer implements Member {
     this.work = work;
     probe.expose(view);
     probe.groups.attached(view, work);
-  }
-
-  /** The last poll returned the last of the records that one fetch had brought for a partition. */
-  get emptiedBuffer(): boolean {
-    return this.fetcher.emptiedBuffer;
-  }
-
-  countSources(): number {
-    return new Set(
-      [...this.states.values()].map(({ brokerFetcher, leadership }) => brokerFetcher ?? leadership.leader),
-    ).size;
   }
 
   committed(offsets: readonly PartitionOffset[]): void {
@@ -181,9 +172,9 @@ export class Consumer implements Member {
     }
   }
 
-  *autoCommit(timeoutUs: number): Task {
-    if (!this.setup.config["enable.auto.commit"]) return;
-    yield* wait<ErrorCode>((done) => this.committer.commitSync(timeoutUs, done));
+  *autoCommit(timeoutUs: number): Task<ErrorCode> {
+    if (!this.setup.config["enable.auto.commit"]) return "NONE";
+    return yield* wait<ErrorCode>((done) => this.committer.commitSync(timeoutUs, done));
   }
 
   *notifyRevoked(): Task {
@@ -209,7 +200,7 @@ export class Consumer implements Member {
     while (this.isPolling && this.pollOnce()) {
       if (!this.isPolling) this.membership.pollReturned();
     }
-    if (wasPolling && (!this.isPolling || this.inCallback)) this.fetcher.stopSkippingIdlePolls();
+    if (wasPolling && (!this.isPolling || this.inCallback)) this.fetcher.stopSkippingIdlePolls?.();
     this.inLoop = false;
   }
 
@@ -221,7 +212,6 @@ export class Consumer implements Member {
       this.listener.failed(this.exception);
       return false;
     }
-    if (membership.finishesFetched && this.deliver(fetcher.collectFirstOfNext())) return true;
     membership.poll();
     if (this.inCallback) return false;
     const { onWakeUp } = this;
@@ -236,7 +226,7 @@ export class Consumer implements Member {
     if (committer.dueUs <= this.context.process.now && membership.canAutoCommit) committer.commitAuto();
     if (offsetFetcher.due) offsetFetcher.resolve(membership);
     const batches = fetcher.collect(this.maxRecords);
-    fetcher.sendFetches();
+    fetcher.sendFetches?.();
     return this.deliver(batches);
   }
 
@@ -284,7 +274,7 @@ export class Consumer implements Member {
     }
     for (const { leadership } of this.states.values())
       if (leadership.leader === NO_LEADER) this.client.requestUpdate();
-    this.fetcher.reviewReadReplicas();
+    this.fetcher.reviewReadReplicas?.();
     this.membership.metadataUpdated();
     this.wake();
   }

@@ -11,20 +11,22 @@ import {
   type PartitionOffset,
 } from "../../protocol/messages/groups.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
-import { CoordinatorLink } from "./coordinator-link.ts";
+import type { CoordinatorLink, LinkType } from "./coordinator-link.ts";
 import { type Member, type Membership, reportMemberState, retryDelayUs } from "./membership.ts";
 
 /** The timeout of `close()` when the application gives none. */
 const CLOSE_TIMEOUT_US = 30 * SECOND;
 
 /** What the classic protocol and KIP-848 share: a coordinator, its offsets, and the limit on time between polls. */
-export abstract class CoordinatedMembership implements Membership {
+export abstract class CoordinatedMembership<Link extends CoordinatorLink = CoordinatorLink>
+  implements Membership
+{
   protected phase: MemberPhase = "unjoined";
   protected memberId = NO_MEMBER_ID;
   protected generation = NO_GENERATION;
   /** There is something for the next poll to do. */
   protected needsRebalance = true;
-  protected readonly link: CoordinatorLink;
+  protected readonly link: Link;
   protected readonly rebalanceTimeoutUs: number;
   private isRebalancing = false;
   private lastStableIdentity: MemberRequest | null = null;
@@ -32,14 +34,17 @@ export abstract class CoordinatedMembership implements Membership {
   private onPoll: (() => void) | null = null;
   private readonly pollDeadline: Timer;
 
-  constructor(protected readonly member: Member) {
+  constructor(
+    protected readonly member: Member,
+    linkType: LinkType<Link>,
+  ) {
     const { context, setup } = member;
     const { heartbeatThread, limitsPollInterval } = context.rules;
     // Before KIP-62, the session timeout bounded the time between polls, and so a rebalance too.
     const limit = limitsPollInterval && !heartbeatThread ? "session.timeout.ms" : "max.poll.interval.ms";
     this.rebalanceTimeoutUs = setup.config[limit] * MS;
     this.pollDeadline = context.process.timer(() => this.pollTimedOut());
-    this.link = new CoordinatorLink(member, () => {
+    this.link = new linkType(member, () => {
       this.coordinatorChanged();
       reportMemberState(member, this.phase, this.generation, this.link.id);
       member.wake();

@@ -1,6 +1,5 @@
 import type { Timer } from "../../kernel/clock.ts";
 import { type Task, wait } from "../../kernel/task.ts";
-import { NEVER } from "../../kernel/time.ts";
 import type { ErrorCode } from "../../protocol/errors.ts";
 import type {
   FindCoordinatorResponse,
@@ -16,7 +15,9 @@ import { type Member, retryDelayUs } from "./membership.ts";
 
 export type LinkOwner = Pick<Member, "context" | "client" | "setup">;
 
-type GroupRequest = RequestOf<keyof GroupApis>;
+export type LinkType<Link> = new (member: LinkOwner, changed: () => void) => Link;
+
+export type GroupRequest = RequestOf<keyof GroupApis>;
 
 const MEANS_MOVED: ReadonlySet<ErrorCode> = new Set([
   "NOT_COORDINATOR",
@@ -28,30 +29,45 @@ const MEANS_MOVED: ReadonlySet<ErrorCode> = new Set([
 export class CoordinatorLink {
   /** The coordinator's broker id, while it is known. */
   id: number | null = null;
-  /** The heartbeat thread is running. It repeats FindCoordinator without waiting for a response. */
+  /** The heartbeat thread is running. */
   heartbeatsRunning = false;
-  /** Since when every search has been told that the group has no coordinator. */
-  unavailableSinceUs = NEVER;
-  private channel: Channel | null = null;
+  /** When the consumer has finished setting itself up. */
+  readonly readyUs: number;
+  protected channel: Channel | null = null;
   private readonly channels = new Map<number, Channel>();
-  private readonly finder: Timer;
+  protected readonly finder: Timer;
   private readonly retryUs: number;
   private waiters: (() => void)[] = [];
 
   constructor(
-    private readonly member: LinkOwner,
+    protected readonly member: LinkOwner,
     private readonly changed: () => void,
   ) {
     this.retryUs = retryDelayUs(member.setup.config);
     const { process } = member.context;
     // The members of a group run the same code, and in recordings they were ready within 50 ms of each other.
     const pace = drawPace(process.host.world.random("set-up", member.setup.group, process.incarnation));
-    const setupUs = process.machine.consumerSetupUs * pace;
-    this.finder = process.after(setupUs, () => this.find());
+    this.readyUs = process.now + process.machine.consumerSetupUs * pace;
+    this.finder = process.timer(() => this.find()).at(this.readyUs);
   }
 
   *known(): Task {
     while (this.id === null) yield* wait((resume) => this.waiters.push(resume));
+  }
+
+  *knownWithin(timeoutUs: number): Task {
+    if (this.id !== null) return;
+    yield* wait((resume) => {
+      const timeout = this.member.context.process.after(timeoutUs, () => {
+        this.waiters = this.waiters.filter((other) => other !== found);
+        resume();
+      });
+      const found = () => {
+        timeout.cancel();
+        resume();
+      };
+      this.waiters.push(found);
+    });
   }
 
   /** `done` gets null if there is no coordinator to send to, or no answer. */
@@ -66,7 +82,8 @@ export class CoordinatorLink {
       return;
     }
     const answered = (response: ResponseOf<R["api"]> | null) => {
-      if (response && this.meansMoved(response.error) && channel === this.channel) this.forget();
+      if (response && MEANS_MOVED.has(response.error) && channel === this.channel)
+        this.refused(request, response.error);
       done(response);
     };
     channel.send(request, answered, undefined, timeoutUs);
@@ -85,12 +102,12 @@ export class CoordinatorLink {
 
   fetchOffsets(
     partitions: readonly TopicPartition[],
-    done: (offsets: readonly PartitionOffset[] | null) => void,
+    done: (offsets: readonly PartitionOffset[] | null, error: ErrorCode) => void,
   ): void {
     const { setup, context } = this.member;
     const requireStable = context.rules.groupFencesTransactions;
     this.send({ api: "OffsetFetch", groupId: setup.group, partitions, requireStable }, (response) =>
-      done(response?.error === "NONE" ? response.offsets : null),
+      done(response?.error === "NONE" ? response.offsets : null, response?.error ?? "NETWORK_EXCEPTION"),
     );
   }
 
@@ -104,45 +121,39 @@ export class CoordinatorLink {
     this.changed();
   }
 
-  /** kafkajs stays with its coordinator until that broker disowns the group, or the consumer joins again. */
-  private get isLoyal(): boolean {
-    return this.member.context.rules.rejoinsAfterErrors;
+  /** The coordinator has said that it is none, or could not serve the request. */
+  protected refused(_request: GroupRequest, _error: ErrorCode): void {
+    this.forget();
   }
 
-  private meansMoved(error: ErrorCode): boolean {
-    return this.isLoyal ? error === "NOT_COORDINATOR" : MEANS_MOVED.has(error);
+  protected find(): void {
+    const { client, context } = this.member;
+    if (this.heartbeatsRunning && context.rules.repeatsCoordinatorSearch) this.finder.after(2 * this.retryUs);
+    this.ask(client.leastLoaded(), (response) => this.found(response));
   }
 
-  private find(): void {
-    const { client, setup } = this.member;
-    if (this.heartbeatsRunning) this.finder.after(2 * this.retryUs);
-    client
-      .leastLoaded()
-      .send({ api: "FindCoordinator", keyType: "group", key: setup.group }, (response) =>
-        this.found(response),
-      );
+  protected ask(channel: Channel, done: (response: FindCoordinatorResponse | null) => void): void {
+    channel.send({ api: "FindCoordinator", keyType: "group", key: this.member.setup.group }, done);
   }
 
-  private found(response: FindCoordinatorResponse | null): void {
-    if (this.id !== null) return;
-    const isUnavailable = response?.error === "COORDINATOR_NOT_AVAILABLE";
-    this.unavailableSinceUs = isUnavailable
-      ? Math.min(this.unavailableSinceUs, this.member.context.process.now)
-      : NEVER;
-    const channel = response?.error === "NONE" ? this.channelTo(response.coordinator) : null;
-    if (!response || !channel || channel.reconnectAtUs > this.member.context.process.now) {
-      this.finder.after(this.retryUs);
-      return;
-    }
+  protected attach(broker: number): void {
     this.finder.cancel();
-    this.id = response.coordinator;
-    this.channel = channel;
-    channel.connect();
+    this.id = broker;
+    this.channel = this.channelTo(broker);
+    this.channel.connect();
     this.changed();
     for (const resume of this.waiters.splice(0)) resume();
   }
 
-  private channelTo(broker: number): Channel {
+  private found(response: FindCoordinatorResponse | null): void {
+    if (this.id !== null) return;
+    const { now } = this.member.context.process;
+    if (response?.error === "NONE" && this.channelTo(response.coordinator).reconnectAtUs <= now)
+      this.attach(response.coordinator);
+    else this.finder.after(this.retryUs);
+  }
+
+  protected channelTo(broker: number): Channel {
     const { context, client } = this.member;
     const channel =
       this.channels.get(broker) ??
@@ -150,7 +161,7 @@ export class CoordinatorLink {
         ready() {},
         disconnected: (lost) => {
           client.requestUpdate();
-          if (lost === this.channel && !this.isLoyal) this.forget();
+          if (lost === this.channel) this.forget();
         },
       });
     this.channels.set(broker, channel);

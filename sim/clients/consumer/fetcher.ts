@@ -2,7 +2,6 @@ import type { Timer } from "../../kernel/clock.ts";
 import { Queue } from "../../kernel/queue.ts";
 import { MS } from "../../kernel/time.ts";
 import { NO_LEADER } from "../../protocol/cluster-image.ts";
-import type { ErrorCode } from "../../protocol/errors.ts";
 import {
   CONSUMER_ID,
   type FetchedPartition,
@@ -22,16 +21,37 @@ export interface FetchListener {
   /** There may be records to collect, or fetches to send. */
   fetchable(): void;
   outOfRange(partition: TopicPartitionState): void;
-  failed(error: ErrorCode): void;
   /** The application will not see this marker, or these aborted records. */
   passedOver(batch: RecordBatch): void;
 }
 
+/** Where a consumer's polls get their records. */
+export interface RecordSource {
+  readonly readsCommitted: boolean;
+  /** Call this whenever a partition's state, position or leader has changed. */
+  route(partition: TopicPartitionState): void;
+  /** Takes up to `limit` records, one partition after another. Null if there are none. */
+  collect(limit: number): RecordBatch[] | null;
+  sendFetches?(): void;
+  stopSkippingIdlePolls?(): void;
+  connectionChanged?(broker: number): void;
+  reviewReadReplicas?(): void;
+}
+
+export function fetchParamsOf({ rules }: ClientContext, config: ConsumerConfig): FetchParams {
+  return {
+    replicaId: CONSUMER_ID,
+    rack: (rules.followerFetching && config["client.rack"]) || null,
+    readCommitted: config["isolation.level"] === "read_committed" && rules.transactions,
+    maxWaitUs: config["fetch.max.wait.ms"] * MS,
+    minBytes: config["fetch.min.bytes"],
+    maxBytes: config["fetch.max.bytes"],
+    partitionMaxBytes: config["max.partition.fetch.bytes"],
+  };
+}
+
 /** Keeps a fetch in flight to each broker, and buffers the records. It visits only the partitions that have changed. */
-export class Fetcher {
-  /** The last `collect` took the last of the records that one fetch had brought for a partition. */
-  emptiedBuffer = false;
-  private lastCollected: TopicPartitionState | null = null;
+export class Fetcher implements RecordSource {
   private readonly params: FetchParams;
   private readonly brokerFetchers = new Map<number, BrokerFetcher>();
   private readonly due = new Queue<PartitionFetcher>();
@@ -48,16 +68,8 @@ export class Fetcher {
     private readonly states: ReadonlyMap<TopicPartition, TopicPartitionState>,
     private readonly listener: FetchListener,
   ) {
-    const { process, rules } = context;
-    this.params = {
-      replicaId: CONSUMER_ID,
-      rack: (rules.followerFetching && config["client.rack"]) || null,
-      readCommitted: config["isolation.level"] === "read_committed" && rules.transactions,
-      maxWaitUs: config["fetch.max.wait.ms"] * MS,
-      minBytes: config["fetch.min.bytes"],
-      maxBytes: config["fetch.max.bytes"],
-      partitionMaxBytes: config["max.partition.fetch.bytes"],
-    };
+    const { process } = context;
+    this.params = fetchParamsOf(context, config);
     this.backoffEnd = process.timer(() => {
       for (const partition of this.backingOff.splice(0)) this.route(partition);
       listener.fetchable();
@@ -72,7 +84,6 @@ export class Fetcher {
     return this.params.readCommitted === true;
   }
 
-  /** Call this whenever a partition's state, position or leader has changed. */
   route(partition: TopicPartitionState): void {
     const broker = partition.readReplica === NO_REPLICA ? partition.leadership.leader : partition.readReplica;
     const isFetching = partition.state === "fetching";
@@ -87,28 +98,18 @@ export class Fetcher {
     this.markChanged(partition);
   }
 
-  /** Takes up to `limit` records, one partition after another. Null if there are none. */
   collect(limit: number): RecordBatch[] | null {
     const { buffered } = this;
     if (buffered.length === 0) return null;
     const batches: RecordBatch[] = [];
     let room = limit;
-    this.emptiedBuffer = false;
     for (let partition = buffered.peek(); partition !== undefined && room > 0; partition = buffered.peek()) {
-      this.lastCollected = partition;
       room -= partition.take(room, batches, this.listener);
       if (partition.hasBuffered) break;
       buffered.shift();
-      this.emptiedBuffer = true;
       this.markChanged(partition);
     }
     return batches.length > 0 ? batches : null;
-  }
-
-  /** Gives up the partition that the application has begun, and takes one record of the next. */
-  collectFirstOfNext(): RecordBatch[] | null {
-    this.lastCollected?.dropBuffer();
-    return this.collect(1);
   }
 
   sendFetches(): void {
@@ -132,7 +133,6 @@ export class Fetcher {
     if (!brokerFetcher) return;
     if (brokerFetcher.channel.state !== "ready") {
       brokerFetcher.restartSession();
-      if (brokerFetcher.states.size > 0) this.listener.failed("NETWORK_EXCEPTION");
       for (const partition of [...brokerFetcher.states.values()]) this.returnToLeader(partition);
     }
     this.queueForSending(brokerFetcher);
@@ -186,11 +186,6 @@ export class Fetcher {
 
   private fetched(brokerFetcher: BrokerFetcher, response: FetchResponse | null): void {
     this.queueForSending(brokerFetcher);
-    // Only kafkajs keeps a connection on which a request has timed out.
-    if (response === null && brokerFetcher.channel.state === "ready") {
-      brokerFetcher.resendAll();
-      this.listener.failed("REQUEST_TIMED_OUT");
-    }
     for (let index = 0; response !== null && index < response.partitions.length; index++) {
       const fetched = response.partitions[index];
       const partition = brokerFetcher.states.get(fetched.tp);
@@ -219,7 +214,6 @@ export class Fetcher {
     }
     if (error !== "UNKNOWN_LEADER_EPOCH") this.returnToLeader(partition);
     if (error === "OFFSET_OUT_OF_RANGE") return;
-    this.listener.failed(error);
     // Kafka's consumer retries at once until its metadata changes. A backoff gives nearly the same result with fewer
     // events.
     partition.backingOff = true;

@@ -7,7 +7,8 @@ import type { ClientContext } from "../../protocol/node-context.ts";
 import type { ConsumerConfig } from "../../protocol/settings/index.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import type { KafkaClient } from "../kafka-client.ts";
-import type { SeekTarget } from "./topic-partition-state.ts";
+import type { FetchListener, RecordSource } from "./fetcher.ts";
+import type { SeekTarget, TopicPartitionState } from "./topic-partition-state.ts";
 
 export interface ConsumerSetup {
   group: string;
@@ -28,12 +29,15 @@ export interface Membership {
   /** `poll()` has returned records, and the application is busy with them. */
   pollReturned(): void;
   metadataUpdated(): void;
-  /** A fetch has failed with this error, or a connection that one needs has. */
-  fetchFailed?(error: ErrorCode): void;
+  /** kafkajs fetches in loops of its own. The other clients use `Fetcher`. */
+  recordSource?(
+    states: ReadonlyMap<TopicPartition, TopicPartitionState>,
+    listener: FetchListener,
+  ): RecordSource;
   /** The application gets no records meanwhile. */
   readonly holdsPoll?: boolean;
-  /** It must join again, but first the application gets one record of each partition that was already fetched. */
-  readonly finishesFetched?: boolean;
+  /** `commit` makes all the retries that this client makes. */
+  readonly retriesCommits?: boolean;
   /** Whether `poll()` may make its automatic commit now. */
   readonly canAutoCommit: boolean;
   /** Who the member last was in its group. A transaction's offsets carry this, so that the group can fence a zombie. */
@@ -56,8 +60,6 @@ export interface Member {
   readonly client: KafkaClient;
   readonly assigned: readonly TopicPartition[];
   readonly isPolling: boolean;
-  /** How many brokers it fetches from. */
-  countSources(): number;
   /** The coordinator has accepted these offsets. */
   committed(offsets: readonly PartitionOffset[]): void;
   /** Partitions that it already has keep their positions and buffers. */
@@ -67,7 +69,7 @@ export interface Member {
   /** Stops returning records of these partitions. Their positions can still be committed. */
   suspend(partitions: readonly TopicPartition[]): void;
   /** If `enable.auto.commit` is on, commits the positions, with retries until the timeout. */
-  autoCommit(timeoutUs: number): Task;
+  autoCommit(timeoutUs: number): Task<ErrorCode>;
   /** Runs the application's `onPartitionsRevoked`. */
   notifyRevoked(): Task;
   /** Makes a waiting `poll()` run another iteration. */

@@ -6,7 +6,7 @@ import { CONSUMER_ID, type EpochEnd } from "../../protocol/messages/data.ts";
 import { NO_EPOCH } from "../../protocol/records.ts";
 import { durationMsOf } from "../../protocol/settings/values.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
-import type { Fetcher } from "./fetcher.ts";
+import type { RecordSource } from "./fetcher.ts";
 import { type Member, type Membership, retryDelayUs } from "./membership.ts";
 import {
   NO_POSITION,
@@ -27,7 +27,7 @@ export class OffsetFetcher {
   constructor(
     private readonly member: Member,
     private readonly states: ReadonlyMap<TopicPartition, TopicPartitionState>,
-    private readonly fetcher: Fetcher,
+    private readonly fetcher: RecordSource,
   ) {
     this.retry = member.context.process.timer(() => this.markDue());
   }

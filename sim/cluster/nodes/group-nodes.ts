@@ -1,10 +1,11 @@
 import { ConsumerApplication, type SeekOrder } from "../../clients/consumer/application.ts";
-import { ClassicMembership } from "../../clients/consumer/classic-membership.ts";
 import { ConsumerProtocolMembership } from "../../clients/consumer/consumer-protocol-membership.ts";
+import { JavaMembership } from "../../clients/consumer/java-membership.ts";
+import { KafkajsMembership } from "../../clients/consumer/kafkajs/kafkajs-membership.ts";
+import { LibrdkafkaMembership } from "../../clients/consumer/librdkafka/librdkafka-membership.ts";
 import { ManualAssignment } from "../../clients/consumer/manual-assignment.ts";
 import type { Member, Membership } from "../../clients/consumer/membership.ts";
 import type { OutputSetup } from "../../clients/consumer/pipeline-output.ts";
-import { RestartingMembership } from "../../clients/consumer/restarting-membership.ts";
 import type { SeekTarget } from "../../clients/consumer/topic-partition-state.ts";
 import { ZooKeeperMembership } from "../../clients/consumer/zookeeper-membership.ts";
 import { entryOf } from "../../kernel/collections.ts";
@@ -112,7 +113,9 @@ function outputOf(
 
 export function membershipOf(member: Member, quorum: readonly string[]): Membership {
   if (member.context.rules.zooKeeperConsumer) return new ZooKeeperMembership(member, quorum);
-  if (member.context.rules.rejoinsAfterErrors) return new RestartingMembership(member);
-  const isClassic = member.setup.config["group.protocol"] === "classic";
-  return isClassic ? new ClassicMembership(member) : new ConsumerProtocolMembership(member);
+  if (member.context.rules.rejoinsAfterErrors) return new KafkajsMembership(member);
+  if (member.setup.config["group.protocol"] !== "classic") return new ConsumerProtocolMembership(member);
+  return member.context.rules.silenceEndsSession
+    ? new LibrdkafkaMembership(member)
+    : new JavaMembership(member);
 }

@@ -36,6 +36,8 @@ export const clientRuleTable = {
   zooKeeperConsumer: { until: "0.8", says: "Consumers register in ZooKeeper, claim partitions there and rebalance as a herd" },
   heartbeatThread: { since: "0.10", says: "A background thread sends heartbeats, and `max.poll.interval.ms` bounds processing (KIP-62)" },
   consumerRequestOutlastsSession: { since: "0.9", until: "1.1", says: "The consumer's `request.timeout.ms` must exceed its session timeout and fetch wait" },
+  pollWaitsForCoordinator: { since: "0.9", until: "1.1", says: "`poll()` returns no records while the consumer knows no coordinator (KIP-266)" },
+  repeatsCoordinatorSearch: { since: "2.6", says: "The heartbeat thread asks for the coordinator again without waiting for an answer, so one silent broker does not hold it up (KAFKA-10793)" },
   memberIdRequired: { since: "2.2", says: "A new member is given its id first, and then joins again (KIP-394)" },
   stickyAssignor: { since: "0.11", says: "The sticky assignor (KIP-54)" },
   stickyRevokesAcrossTopics: { since: "3.7", says: "A sticky assignor takes a member's surplus from every topic alike, where earlier ones take the last topics whole" },

@@ -48,6 +48,7 @@ export function traitsOf(family: ClientFamily): ClientTraits {
 const neverHad = {
   zooKeeperConsumer: false,
   consumerRequestOutlastsSession: false,
+  pollWaitsForCoordinator: false,
   idempotenceNeedsOneInFlight: false,
   roundRobinSkips: false,
   stickyRevokesAcrossTopics: false,

@@ -1,0 +1,137 @@
+import type { Timer } from "../../../kernel/clock.ts";
+import { spawn, type Task, wait } from "../../../kernel/task.ts";
+import { MS, SECOND } from "../../../kernel/time.ts";
+import type { ErrorCode } from "../../../protocol/errors.ts";
+import { NO_GENERATION, type PartitionOffset } from "../../../protocol/messages/groups.ts";
+import { ClassicMembership } from "../classic-membership.ts";
+import { RETRIABLE_COMMIT_ERRORS } from "../committer.ts";
+import { type Member, retryDelayUs } from "../membership.ts";
+import { QueryingLink } from "./querying-link.ts";
+
+const COMMIT_RETRIES = 2;
+/** The least time from a failed attempt to join to the next. */
+const JOIN_INTERVAL_US = SECOND;
+/** How much longer than a session it waits for the response to SyncGroup. */
+const SYNC_LAPSE_US = 3 * SECOND;
+/** It looks for requests that have timed out this often. */
+const TIMEOUT_SCAN_US = SECOND;
+
+/**
+ * A member as librdkafka keeps it. It has one heartbeat in flight, behind any commits on the same connection, and gives
+ * up its partitions when none has been answered for a session.
+ */
+export class LibrdkafkaMembership extends ClassicMembership {
+  readonly retriesCommits = true;
+  private readonly sessionUs: number;
+  private readonly heartbeat: Timer;
+  private readonly session: Timer;
+  private sendsHeartbeats = false;
+  private awaitsHeartbeat = false;
+  private nextBeatUs = 0;
+  private nextJoinUs = 0;
+  private openCommits = 0;
+  private onCommitsDone: (() => void) | null = null;
+
+  constructor(member: Member) {
+    super(member, QueryingLink);
+    const { process } = member.context;
+    this.sessionUs = member.setup.config["session.timeout.ms"] * MS;
+    this.syncTimeoutUs = this.sessionUs + SYNC_LAPSE_US;
+    this.heartbeat = process.timer(() => this.sendHeartbeat());
+    this.session = process.timer(() => this.sessionEnded());
+  }
+
+  override commit(offsets: readonly PartitionOffset[], done: (error: ErrorCode) => void): void {
+    if (this.phase === "stable") spawn(this.commitWithRetries(offsets, done));
+    else done(this.phase === "unjoined" ? "UNKNOWN_MEMBER_ID" : "REBALANCE_IN_PROGRESS");
+  }
+
+  protected override *beforeJoining(): Task {
+    const { process } = this.member.context;
+    if (this.openCommits > 0) {
+      this.stopHeartbeats();
+      yield* wait((resume) => {
+        this.onCommitsDone = resume;
+      });
+    }
+    if (process.now < this.nextJoinUs) yield* process.sleep(this.nextJoinUs - process.now);
+    yield* this.link.known();
+    this.nextJoinUs = process.now + JOIN_INTERVAL_US;
+  }
+
+  protected override handleError(error: ErrorCode): void {
+    if (error === "MEMBER_ID_REQUIRED") this.nextJoinUs = 0;
+    super.handleError(error);
+  }
+
+  protected override commitsBeforeJoining(): boolean {
+    return this.generation !== NO_GENERATION;
+  }
+
+  protected coordinatorChanged(): void {
+    this.scheduleHeartbeat();
+  }
+
+  protected startHeartbeats(): void {
+    if (this.phase !== "stable") return;
+    this.nextJoinUs = 0;
+    this.sendsHeartbeats = true;
+    this.session.after(this.sessionUs);
+    this.scheduleHeartbeat();
+  }
+
+  protected stopHeartbeats(): void {
+    this.sendsHeartbeats = false;
+    this.heartbeat.cancel();
+    this.session.cancel();
+  }
+
+  /** A retry is the same request, so it still names the member that has given up its partitions meanwhile. */
+  private *commitWithRetries(offsets: readonly PartitionOffset[], done: (error: ErrorCode) => void): Task {
+    const { link, member } = this;
+    const sender = this.identity();
+    let error: ErrorCode = "COORDINATOR_NOT_AVAILABLE";
+    this.openCommits++;
+    for (let retries = 0; retries <= COMMIT_RETRIES && RETRIABLE_COMMIT_ERRORS.has(error); retries++) {
+      if (retries > 0) yield* member.context.process.sleep(retryDelayUs(member.setup.config));
+      yield* link.knownWithin(retries > 0 ? member.client.channelOptions.requestTimeoutUs : this.sessionUs);
+      if (link.id === null) break;
+      error = yield* wait<ErrorCode>((resume) => link.commit(sender, offsets, resume));
+    }
+    if (error !== "REBALANCE_IN_PROGRESS" && sender.generation === this.generation) this.handleError(error);
+    done(error);
+    if (--this.openCommits === 0) this.onCommitsDone?.();
+  }
+
+  private scheduleHeartbeat(): void {
+    if (this.sendsHeartbeats && !this.awaitsHeartbeat && this.link.id !== null)
+      this.heartbeat.at(this.nextBeatUs);
+  }
+
+  private sendHeartbeat(): void {
+    const { context, setup, client } = this.member;
+    const { generation, link } = this;
+    if (link.id === null) return;
+    this.awaitsHeartbeat = true;
+    this.nextBeatUs = context.process.now + setup.config["heartbeat.interval.ms"] * MS;
+    const limitUs = Math.min(this.sessionUs, client.channelOptions.requestTimeoutUs);
+    link.send(
+      { api: "Heartbeat", ...this.identity() },
+      (response) => {
+        this.awaitsHeartbeat = false;
+        this.scheduleHeartbeat();
+        if (!response || !this.sendsHeartbeats || generation !== this.generation) return;
+        if (response.error === "NONE" || response.error === "REBALANCE_IN_PROGRESS")
+          this.session.after(this.sessionUs);
+        this.handleError(response.error);
+      },
+      limitUs + client.random.below(TIMEOUT_SCAN_US),
+    );
+  }
+
+  /** It forgets its member id, so the coordinator waits out the old member's session before it lets the new one in. */
+  private sessionEnded(): void {
+    this.resetGeneration({ forgetsMemberId: true });
+    this.losePartitions();
+  }
+}
