@@ -36,7 +36,7 @@ export class ClassicMember implements StoredClassicMember {
   syncing: Caller<SyncGroupResponse> | null = null;
   readonly session: Timer;
 
-  constructor(stored: StoredClassicMember, process: Process, expired: (member: ClassicMember) => void) {
+  constructor(stored: StoredClassicMember, private readonly process: Process, private readonly expired: (member: ClassicMember) => void) {
     this.memberId = stored.memberId;
     this.instanceId = stored.instanceId;
     this.node = stored.node;
@@ -44,10 +44,12 @@ export class ClassicMember implements StoredClassicMember {
     this.rebalanceTimeoutUs = stored.rebalanceTimeoutUs;
     this.subscription = stored.subscription;
     this.partitions = stored.partitions;
-    this.session = process.timer(() => {
-      // A member that waits for a response cannot send heartbeats. Its session restarts when it is answered.
-      if (this.isNew || !(this.joining || this.syncing)) expired(this);
-    });
+    this.session = process.timer(() => this.sessionEnded());
+  }
+
+  /** When a frozen broker wakes, its timer thread ends the session before a waiting request has reached a handler. */
+  expireIfOverdue(): void {
+    if (this.session.dueUs <= this.process.now) this.sessionEnded();
   }
 
   renewSession(): void {
@@ -76,5 +78,11 @@ export class ClassicMember implements StoredClassicMember {
   stored(partitions = this.partitions): StoredClassicMember {
     const { memberId, instanceId, node, sessionTimeoutUs, rebalanceTimeoutUs, subscription } = this;
     return { memberId, instanceId, node, sessionTimeoutUs, rebalanceTimeoutUs, subscription, partitions };
+  }
+
+  private sessionEnded(): void {
+    this.session.cancel();
+    // A member that waits for a response cannot send heartbeats. Its session restarts when it is answered.
+    if (this.isNew || !(this.joining || this.syncing)) this.expired(this);
   }
 }

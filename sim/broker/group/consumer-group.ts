@@ -129,6 +129,8 @@ export class ConsumerGroup extends Group {
   private identify({ memberId, instanceId }: MemberRequest): MemberEntry | ErrorCode {
     const entry = this.entries.get(instanceId ?? memberId);
     if (!entry) return "UNKNOWN_MEMBER_ID";
+    // When a frozen broker wakes, the session's timer goes ahead of the requests that have waited.
+    if (entry.session.dueUs <= this.host.context.process.now) return "UNKNOWN_MEMBER_ID";
     return entry.member.memberId === memberId ? entry : "FENCED_INSTANCE_ID";
   }
 

@@ -36,6 +36,8 @@ export class CoordinatorLink {
   protected channel: Channel | null = null;
   private readonly channels = new Map<number, Channel>();
   protected readonly finder: Timer;
+  /** Java's first search goes out before it has metadata, and so opens no connection to a broker by its id. */
+  private firstAsked: Channel | null;
   private readonly retryUs: number;
   private waiters: (() => void)[] = [];
 
@@ -45,6 +47,8 @@ export class CoordinatorLink {
   ) {
     this.retryUs = retryDelayUs(member.setup.config);
     const { process } = member.context;
+    this.firstAsked = member.client.leastLoaded();
+    this.firstAsked.connect();
     // The members of a group run the same code, and in recordings they were ready within 50 ms of each other.
     const pace = drawPace(process.host.world.random("set-up", member.setup.group, process.incarnation));
     this.readyUs = process.now + process.machine.consumerSetupUs * pace;
@@ -129,7 +133,9 @@ export class CoordinatorLink {
   protected find(): void {
     const { client, context } = this.member;
     if (this.heartbeatsRunning && context.rules.repeatsCoordinatorSearch) this.finder.after(2 * this.retryUs);
-    this.ask(client.leastLoaded(), (response) => this.found(response));
+    const channel = this.firstAsked ?? client.leastLoaded();
+    this.firstAsked = null;
+    this.ask(channel, (response) => this.found(response));
   }
 
   protected ask(channel: Channel, done: (response: FindCoordinatorResponse | null) => void): void {

@@ -103,9 +103,11 @@ export class LibrdkafkaMembership extends ClassicMembership {
     if (--this.openCommits === 0) this.onCommitsDone?.();
   }
 
+  /** One that is overdue goes ahead of the commits that have waited for the coordinator. */
   private scheduleHeartbeat(): void {
-    if (this.sendsHeartbeats && !this.awaitsHeartbeat && this.link.id !== null)
-      this.heartbeat.at(this.nextBeatUs);
+    if (!this.sendsHeartbeats || this.awaitsHeartbeat || this.link.id === null) return;
+    if (this.member.context.process.now >= this.nextBeatUs) this.sendHeartbeat();
+    else this.heartbeat.at(this.nextBeatUs);
   }
 
   private sendHeartbeat(): void {
@@ -113,20 +115,23 @@ export class LibrdkafkaMembership extends ClassicMembership {
     const { generation, link } = this;
     if (link.id === null) return;
     this.awaitsHeartbeat = true;
+    this.heartbeat.cancel();
     this.nextBeatUs = context.process.now + setup.config["heartbeat.interval.ms"] * MS;
     const limitUs = Math.min(this.sessionUs, client.channelOptions.requestTimeoutUs);
     link.send(
       { api: "Heartbeat", ...this.identity() },
       (response) => {
         this.awaitsHeartbeat = false;
+        if (response && this.sendsHeartbeats && generation === this.generation) this.heard(response.error);
         this.scheduleHeartbeat();
-        if (!response || !this.sendsHeartbeats || generation !== this.generation) return;
-        if (response.error === "NONE" || response.error === "REBALANCE_IN_PROGRESS")
-          this.session.after(this.sessionUs);
-        this.handleError(response.error);
       },
       limitUs + client.random.below(TIMEOUT_SCAN_US),
     );
+  }
+
+  private heard(error: ErrorCode): void {
+    if (error === "NONE" || error === "REBALANCE_IN_PROGRESS") this.session.after(this.sessionUs);
+    this.handleError(error);
   }
 
   /** It forgets its member id, so the coordinator waits out the old member's session before it lets the new one in. */

@@ -37,7 +37,12 @@ export class QueryingLink extends CoordinatorLink {
       this.forget();
       this.named = named;
       this.finder.cancel();
-      if (named !== null) this.greet(named, this.channelTo(named));
+      if (named !== null) {
+        const channel = this.channelTo(named);
+        // A newly named coordinator is tried at once.
+        channel.reconnectAtUs = 0;
+        this.greet(named, channel);
+      }
     }
     if (this.id !== null || this.finder.isSet) return;
     this.finder.after(this.named === null ? UNKNOWN_INTERVAL_US : CONNECTING_INTERVAL_US);
