@@ -291,6 +291,16 @@ describe("consumers", () => {
     expect(play("kafkajs", fields).groups.g).toMatchObject({ reprocessed: 1, lag: 0 });
   });
 
+  test("kafkajs joins again only when the loop of each broker has ended", () => {
+    const rebalanceMs = (maxWaitTimeInMs) =>
+      play("kafkajs", {
+        group: { config: { maxWaitTimeInMs } },
+        timeline: [{ at: "10s", do: "add-consumer", group: "g" }],
+      }).groups.g.history.at(-1).durationMs;
+    expect(rebalanceMs(100)).toBeLessThan(3300);
+    expect(rebalanceMs(15_000)).toBeGreaterThan(7000);
+  });
+
   test("kafkajs restarts when its retries run out, and stops for good without a coordinator", () => {
     const brokerConfig = { "offsets.topic.replication.factor": 1, "offsets.topic.num.partitions": 1 };
     const fields = {

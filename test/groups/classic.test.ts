@@ -140,6 +140,87 @@ describe("when the coordinator's broker dies", () => {
   });
 });
 
+test.each([
+  ["6s", 1],
+  ["11s", 2],
+])("a coordinator that is frozen for %s leads to %i rebalances in all", (length, rebalances) => {
+  const { billing } = play({
+    group: { consumers: 1 },
+    config: { "session.timeout.ms": 10_000 },
+    timeline: [{ at: "10s", do: "pause", target: "coordinator:billing", for: length }],
+  });
+  expect(billing.rebalances).toBe(rebalances);
+});
+
+describe("a consumer that knows no coordinator", () => {
+  const processedBy = (client) =>
+    play({
+      brokerConfig: { "offsets.topic.replication.factor": 1 },
+      group: { client },
+      timeline: [{ at: "20s", do: "stop", target: "coordinator:billing" }],
+    }).billing.processed;
+
+  test("reads on from 2.0, and nothing before", () => {
+    expect(processedBy("java-2.0")).toBe(2400);
+    expect(processedBy("java-1.1")).toBeLessThan(1600);
+  });
+});
+
+describe("while a follower of the offsets topic is cut off", () => {
+  const stalled = (kafka, group, config = {}) =>
+    play({
+      kafka,
+      kraft: {},
+      brokerConfig: { "offsets.topic.num.partitions": 1 },
+      brokers: 4,
+      topics: [{ name: "orders", assignment: [[3]] }],
+      group: { consumers: 1, ...group },
+      config: { "session.timeout.ms": 10_000, ...config },
+      timeline: [
+        { at: "10s", do: "cut", target: "follower:__consumer_offsets-0", from: ["brokers"], for: "25s" },
+      ],
+    });
+
+  test.each([
+    ["java", 0],
+    ["librdkafka", 1],
+  ])("%s loses its partitions %i times", (client, times) => {
+    expect(stalled("3.9", { client }).eventsOf("partitions-lost")).toHaveLength(times);
+  });
+
+  test.each([
+    ["3.9", "REQUEST_TIMED_OUT"],
+    ["4.1", "COORDINATOR_NOT_AVAILABLE"],
+  ])("the commits of %s fail with %s", (kafka, error) => {
+    expect(stalled(kafka, {}).eventsOf("commit-failed")[0]).toMatchObject({ error });
+  });
+
+  test.each([
+    ["3.9", []],
+    ["4.1", ["idle"]],
+  ])("under %s, the groups that lose their partitions though they never commit are %j", (kafka, expected) => {
+    const { eventsOf } = play({
+      kafka,
+      kraft: {},
+      brokerConfig: { "offsets.topic.num.partitions": 1 },
+      groups: [
+        { name: "billing", topics: ["orders"] },
+        {
+          name: "idle",
+          topics: ["orders"],
+          client: "librdkafka",
+          commit: "never",
+          config: { "session.timeout.ms": 10_000 },
+        },
+      ],
+      timeline: [
+        { at: "10s", do: "cut", target: "follower:__consumer_offsets-0", from: ["brokers"], for: "25s" },
+      ],
+    });
+    expect(eventsOf("partitions-lost").map(({ group }) => group)).toEqual(expected);
+  });
+});
+
 test("commits fail while the offsets topic is below its min ISR", () => {
   const { eventsOf } = play({
     brokerConfig: { "min.insync.replicas": 3 },

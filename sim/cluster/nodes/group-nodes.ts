@@ -49,10 +49,14 @@ export class GroupNodes {
       const { rack } = context.process.host;
       // A group's members share one `config`, so each goes by its own name. A program has a `config` to itself.
       const instanceId = added?.program ? config["group.instance.id"] : context.process.name;
+      const own = {
+        ...(plan.rackAware && { "client.rack": rack ?? "" }),
+        ...(plan.namesClients && { "client.id": context.process.name }),
+      };
       const setup = {
         group,
         topics,
-        config: plan.rackAware ? withOverrides(config, { "client.rack": rack ?? "" }) : config,
+        config: plan.rackAware || plan.namesClients ? withOverrides(config, own) : config,
         bootstrap,
         instanceId: plan.static ? instanceId : null,
       };

@@ -189,6 +189,8 @@ export interface GroupPlan {
   racks: string[];
   /** Each consumer gives its own host's rack as `client.rack`. */
   rackAware: boolean;
+  /** Each consumer gives its own name as `client.id`, as those of a recording do. The assignors then take them in that order. */
+  namesClients?: boolean;
   processingTimeUs: number;
   commit: CommitStyle;
   /** At time 0 it has committed the end of each of its partitions. */

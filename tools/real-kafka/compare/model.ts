@@ -18,20 +18,37 @@ const RECORDING_MACHINE = { profile: "two-cores" };
 
 export function simulateRecording({ scenario, assignment, runs }: Recording, seed: number): Result {
   const topics = scenario.topics?.map(({ name, config }) => ({ name, config, assignment: assignment[name] }));
-  const startUps = runs.flatMap(({ startUpMs }) =>
-    Object.entries(startUpMs).flatMap(([node, times]) => (node.startsWith("broker-") ? times : [])),
-  );
-  const startup = startUps[seed % startUps.length];
+  const startup = startUpMs(runs, (node) => node.startsWith("broker-"), seed);
+  const machine = { ...RECORDING_MACHINE, clientStartup: consumerStartUpMs(scenario, runs, seed) };
   const timeline = scenario.timeline?.map((entry) => ({
     ...entry,
     at: (parseMicroseconds(entry.at) ?? 0) / 1000 + latenessMs(seed),
   }));
-  const text = JSON.stringify({ ...scenario, topics, machine: RECORDING_MACHINE, startup, timeline, seed });
+  const text = JSON.stringify({ ...scenario, topics, machine, startup, timeline, seed });
   const plan = planScenario(readScenario(text, "recording"));
   placeCoordinators(plan.clusters[0], runs[seed % runs.length]);
+  // A quota belongs to the `client.id` that the plan has given.
+  for (const group of plan.clusters[0].groups) group.namesClients = !scenario.quotas;
   const { report, events } = new Simulation({ ...plan, exact: true }).finish();
   const result = { ...report, mirrors: {}, events: events as Result["events"] };
   return scenario.mirrors ? ofSource(result, report, runs[0]) : result;
+}
+
+function startUpMs(
+  runs: RecordedRun[],
+  isWanted: (node: string) => boolean,
+  seed: number,
+): number | undefined {
+  const times = runs.flatMap((run) =>
+    Object.entries(run.startUpMs).flatMap(([node, own]) => (isWanted(node) ? own : [])),
+  );
+  return times[seed % times.length];
+}
+
+/** librdkafka's driver starts ten times as fast as a JVM. A scenario has one such time, so groups of several libraries keep the profile's. */
+function consumerStartUpMs({ groups = [] }: Recording["scenario"], runs: RecordedRun[], seed: number) {
+  if (new Set(groups.map(({ client }) => client)).size > 1) return undefined;
+  return startUpMs(runs, (node) => groups.some(({ name }) => node.startsWith(`${name}-`)), seed);
 }
 
 /** Of a mirror's target, a recording has only what the mirror's own report says. */
