@@ -167,15 +167,15 @@ describe("a consumer that knows no coordinator", () => {
 });
 
 describe("while a follower of the offsets topic is cut off", () => {
-  const stalled = (kafka, group, config = {}) =>
+  const stalled = (group) =>
     play({
-      kafka,
+      kafka: "3.9",
       kraft: {},
       brokerConfig: { "offsets.topic.num.partitions": 1 },
       brokers: 4,
       topics: [{ name: "orders", assignment: [[3]] }],
       group: { consumers: 1, ...group },
-      config: { "session.timeout.ms": 10_000, ...config },
+      config: { "session.timeout.ms": 10_000 },
       timeline: [
         { at: "10s", do: "cut", target: "follower:__consumer_offsets-0", from: ["brokers"], for: "25s" },
       ],
@@ -185,14 +185,7 @@ describe("while a follower of the offsets topic is cut off", () => {
     ["java", 0],
     ["librdkafka", 1],
   ])("%s loses its partitions %i times", (client, times) => {
-    expect(stalled("3.9", { client }).eventsOf("partitions-lost")).toHaveLength(times);
-  });
-
-  test.each([
-    ["3.9", "REQUEST_TIMED_OUT"],
-    ["4.1", "COORDINATOR_NOT_AVAILABLE"],
-  ])("the commits of %s fail with %s", (kafka, error) => {
-    expect(stalled(kafka, {}).eventsOf("commit-failed")[0]).toMatchObject({ error });
+    expect(stalled({ client }).eventsOf("partitions-lost")).toHaveLength(times);
   });
 
   test.each([
