@@ -11,9 +11,10 @@ import type { RecordBatch } from "../../protocol/records.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import { KafkaClient, type Leadership } from "../kafka-client.ts";
 import { Committer } from "./committer.ts";
-import { Fetcher, type FetchListener, type RecordSource } from "./fetcher.ts";
+import { Fetcher } from "./fetcher.ts";
 import type { ConsumerSetup, Member, Membership } from "./membership.ts";
 import { OffsetFetcher } from "./offset-fetcher.ts";
+import type { FetchListener, RecordSource } from "./record-source.ts";
 import { storedOffsets } from "./stored-offsets.ts";
 import { NO_POSITION, type SeekTarget, TopicPartitionState } from "./topic-partition-state.ts";
 

@@ -7,7 +7,7 @@ import type { ClientContext } from "../../protocol/node-context.ts";
 import type { ConsumerConfig } from "../../protocol/settings/index.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import type { KafkaClient } from "../kafka-client.ts";
-import type { FetchListener, RecordSource } from "./fetcher.ts";
+import type { FetchListener, RecordSource } from "./record-source.ts";
 import type { SeekTarget, TopicPartitionState } from "./topic-partition-state.ts";
 
 export interface ConsumerSetup {

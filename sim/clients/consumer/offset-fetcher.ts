@@ -6,8 +6,8 @@ import { CONSUMER_ID, type EpochEnd } from "../../protocol/messages/data.ts";
 import { NO_EPOCH } from "../../protocol/records.ts";
 import { durationMsOf } from "../../protocol/settings/values.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
-import type { RecordSource } from "./fetcher.ts";
 import { type Member, type Membership, retryDelayUs } from "./membership.ts";
+import type { RecordSource } from "./record-source.ts";
 import {
   NO_POSITION,
   NO_REPLICA,

@@ -6,8 +6,8 @@ import { NO_MEMBER_ID, type PartitionOffset } from "../../../protocol/messages/g
 import type { TopicPartition } from "../../../protocol/topic-partition.ts";
 import { retryWaitUs } from "../../retry-wait.ts";
 import { ClassicMembership } from "../classic-membership.ts";
-import type { FetchListener } from "../fetcher.ts";
 import type { Member } from "../membership.ts";
+import type { FetchListener } from "../record-source.ts";
 import type { TopicPartitionState } from "../topic-partition-state.ts";
 import { KafkajsCluster } from "./cluster.ts";
 import { type Failure, meansNoConnection, meansRebalance, SharedStep } from "./failure.ts";

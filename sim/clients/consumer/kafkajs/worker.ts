@@ -1,8 +1,8 @@
 import { type Task, TaskQueue, wait } from "../../../kernel/task.ts";
 import { MS } from "../../../kernel/time.ts";
 import type { RecordBatch } from "../../../protocol/records.ts";
-import type { FetchListener } from "../fetcher.ts";
 import type { Member } from "../membership.ts";
+import type { FetchListener } from "../record-source.ts";
 import type { TopicPartitionState } from "../topic-partition-state.ts";
 import type { Failure } from "./failure.ts";
 
@@ -19,7 +19,9 @@ export class Worker {
   private readonly queue = new TaskQueue();
   /** The records that the application may take next. `taken` is above 0 while it is at work on them. */
   private offer: { partition: TopicPartitionState; limit: number; taken: number; done(): void } | null = null;
-  private uncommitted = 0;
+  /** How many records the application has finished: in all, and at the last commit. */
+  private handled = 0;
+  private handledAtCommit = 0;
   private committedUs = 0;
 
   constructor(
@@ -29,7 +31,7 @@ export class Worker {
   ) {}
 
   restartCommitInterval(): void {
-    this.uncommitted = 0;
+    this.handledAtCommit = this.handled;
     this.committedUs = this.member.context.process.now;
   }
 
@@ -60,7 +62,7 @@ export class Worker {
   private endOffer(): void {
     const { offer } = this;
     this.offer = null;
-    this.uncommitted += offer?.taken ?? 0;
+    this.handled += offer?.taken ?? 0;
     offer?.done();
   }
 
@@ -79,6 +81,7 @@ export class Worker {
   private *process(partition: TopicPartitionState): Task<Failure> {
     const { member, group } = this;
     const { config } = member.setup;
+    const { handled } = this;
     while (partition.hasBuffered && !this.isStopping) {
       const limit = group.isHeartbeatDue ? 1 : Math.max(1, config.commitAfterRecords - this.uncommitted);
       yield* wait((done) => {
@@ -90,7 +93,12 @@ export class Worker {
       if (failure === "NONE" && member.context.process.now >= dueUs) failure = yield* this.commit();
       if (failure !== "NONE") return failure;
     }
-    return yield* this.commit();
+    // A batch of nothing but markers and aborted records leads to no commit.
+    return this.handled > handled ? yield* this.commit() : "NONE";
+  }
+
+  private get uncommitted(): number {
+    return this.handled - this.handledAtCommit;
   }
 
   private get nextCommitUs(): number {
