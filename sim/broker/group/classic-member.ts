@@ -36,7 +36,11 @@ export class ClassicMember implements StoredClassicMember {
   syncing: Caller<SyncGroupResponse> | null = null;
   readonly session: Timer;
 
-  constructor(stored: StoredClassicMember, private readonly process: Process, private readonly expired: (member: ClassicMember) => void) {
+  constructor(
+    stored: StoredClassicMember,
+    private readonly process: Process,
+    private readonly expired: (member: ClassicMember) => void,
+  ) {
     this.memberId = stored.memberId;
     this.instanceId = stored.instanceId;
     this.node = stored.node;

@@ -31,6 +31,8 @@ export class ConsumerProtocolMembership extends CoordinatedMembership {
   private target: readonly TopicPartition[] = [];
   private readonly heartbeat: Timer;
   private inFlight = false;
+  private hasFailed = false;
+  private openCommits = 0;
   private sentUs = 0;
   /** The member's partitions have changed since it sent the heartbeat that is in flight. */
   private mustAcknowledge = false;
@@ -42,12 +44,24 @@ export class ConsumerProtocolMembership extends CoordinatedMembership {
     this.heartbeat = process.timer(() => this.sendHeartbeat());
   }
 
+  /** It makes no automatic commit while the last is in flight. */
+  override get canAutoCommit(): boolean {
+    return this.openCommits === 0 && super.canAutoCommit;
+  }
+
   /** The coordinator watches for new partitions. */
   metadataUpdated(): void {}
 
   commit(offsets: readonly PartitionOffset[], done: (error: ErrorCode) => void): void {
     if (this.generation <= JOIN_EPOCH) done("UNKNOWN_MEMBER_ID");
-    else this.link.commit(this.identity(), offsets, done);
+    else {
+      this.openCommits++;
+      this.link.commit(this.identity(), offsets, (error) => {
+        this.openCommits--;
+        done(error);
+        this.member.wake();
+      });
+    }
   }
 
   protected *rebalance(): Task {
@@ -75,7 +89,7 @@ export class ConsumerProtocolMembership extends CoordinatedMembership {
   }
 
   protected coordinatorChanged(): void {
-    if (this.link.id !== null && this.phase !== "unjoined") this.heartbeat.after(0);
+    if (this.link.id !== null && this.phase !== "unjoined" && this.hasFailed) this.heartbeat.after(0);
   }
 
   protected leave(reason: LeaveReason, done: () => void): void {
@@ -123,6 +137,7 @@ export class ConsumerProtocolMembership extends CoordinatedMembership {
     this.mustAcknowledge = false;
     this.link.send(this.request(null), (response) => {
       this.inFlight = false;
+      this.hasFailed = response?.error !== "NONE";
       if (this.phase === "unjoined") return;
       this.heartbeat.after(retryDelayUs(this.member.setup.config));
       if (response && generation === this.generation) this.handleResponse(response);

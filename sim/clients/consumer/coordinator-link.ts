@@ -120,8 +120,11 @@ export class CoordinatorLink {
     if (channel === null) return;
     this.channel = null;
     this.id = null;
-    this.finder.after(channel.state === "ready" ? 0 : this.retryUs);
-    if (channel.state !== "disconnected") channel.disconnect();
+    const { context, setup } = this.member;
+    // The consumer of KIP-848 keeps the connection too, and so the requests that wait on it.
+    const closes = context.rules.closesLostCoordinator && setup.config["group.protocol"] === "classic";
+    this.finder.after(closes && channel.state === "ready" ? 0 : this.retryUs);
+    if (closes && channel.state !== "disconnected") channel.disconnect();
     this.changed();
   }
 

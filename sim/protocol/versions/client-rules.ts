@@ -37,6 +37,7 @@ export const clientRuleTable = {
   heartbeatThread: { since: "0.10", says: "A background thread sends heartbeats, and `max.poll.interval.ms` bounds processing (KIP-62)" },
   consumerRequestOutlastsSession: { since: "0.9", until: "1.1", says: "The consumer's `request.timeout.ms` must exceed its session timeout and fetch wait" },
   pollWaitsForCoordinator: { since: "0.9", until: "1.1", says: "`poll()` returns no records while the consumer knows no coordinator (KIP-266)" },
+  closesLostCoordinator: { since: "1.0", says: "A consumer that gives up on its coordinator closes that connection, where earlier ones queue new requests behind the old" },
   repeatsCoordinatorSearch: { since: "2.6", says: "The heartbeat thread asks for the coordinator again without waiting for an answer, so one silent broker does not hold it up (KAFKA-10793)" },
   memberIdRequired: { since: "2.2", says: "A new member is given its id first, and then joins again (KIP-394)" },
   stickyAssignor: { since: "0.11", says: "The sticky assignor (KIP-54)" },
