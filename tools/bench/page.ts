@@ -88,25 +88,19 @@ async function firstPicture(browser: Browser, site: Site): Promise<{ ms: number;
   return { ms, bytes };
 }
 
-/** From the click that adds an action until the new run is complete. */
-async function whatIfTimes(page: Page): Promise<number[]> {
-  const times: number[] = [];
-  for (let repeat = 0; repeat < REPEATS; repeat++) {
-    await untilQuiet(page);
-    await button(page, "Break something here").click();
-    await page.getByLabel("What to break").selectOption({ index: repeat });
-    const ms = await button(page, /^Pause As in/).evaluate(async (add: HTMLElement) => {
-      const app = document.querySelector(".app") as HTMLElement;
-      const before = app.dataset.digest;
-      const began = performance.now();
-      add.click();
-      while (app.dataset.status !== "done" || app.dataset.digest === before)
-        await new Promise(requestAnimationFrame);
-      return performance.now() - began;
-    });
-    times.push(ms);
-  }
-  return times;
+/** From the click that adds an action until the new run is complete. It pauses the node that is `index` in the list. */
+async function whatIfMs(page: Page, index: number): Promise<number> {
+  await button(page, "Break something here").click();
+  await page.getByLabel("What to break").selectOption({ index });
+  return button(page, /^Pause As in/).evaluate(async (add: HTMLElement) => {
+    const app = document.querySelector(".app") as HTMLElement;
+    const before = app.dataset.digest;
+    const began = performance.now();
+    add.click();
+    while (app.dataset.status !== "done" || app.dataset.digest === before)
+      await new Promise(requestAnimationFrame);
+    return performance.now() - began;
+  });
 }
 
 function framesPerSecond(page: Page): Promise<number> {
@@ -166,7 +160,12 @@ const sections: Record<string, (browser: Browser, site: Site) => Promise<void>> 
   },
 
   async "what-if"(browser, site) {
-    const times = await whatIfTimes(await open(browser, site, linkTo(busy(2, "90s"), 60_000)));
+    const page = await open(browser, site, linkTo(busy(2, "90s"), 60_000));
+    const times: number[] = [];
+    for (let repeat = 0; repeat < REPEATS; repeat++) {
+      await untilQuiet(page);
+      times.push(await whatIfMs(page, repeat));
+    }
     report(
       `Adding a fault, 90 s at 2 records a second: median of ${REPEATS}`,
       quantile(times, 0.5),
@@ -176,9 +175,9 @@ const sections: Record<string, (browser: Browser, site: Site) => Promise<void>> 
   },
 
   async "loaded-what-if"(browser, site) {
-    const times = await whatIfTimes(await open(browser, site, linkTo(production, 30_000)));
-    const what = `Adding a fault, 60 s of 6 brokers at 80 MB/s: median of ${REPEATS}`;
-    report(what, quantile(times, 0.5), "ms", "1000 at most");
+    // The search for remedies would take minutes here, and the new run ends it.
+    const ms = await whatIfMs(await open(browser, site, linkTo(production, 30_000)), 0);
+    report("Adding a fault, 60 s of 6 brokers at 80 MB/s", ms, "ms", "1000 at most");
   },
 
   async opening(browser, site) {
