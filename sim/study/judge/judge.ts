@@ -92,7 +92,7 @@ export class Judge {
       usual,
       ...(hasAnyQuota(plan) ? [withoutQuotas(usual)] : []),
       ...(hasChosenClient(plan) ? [withJavaClients(usual, plan)] : []),
-    ].map((each) => this.#baseline(each));
+    ];
     // A stall on one topic keeps records from those that are bound to it, so which of them is hit is chance.
     const boundTo = boundTopicsIn(plan.clusters);
     const reaches = (its: Breach, topic: string) =>
@@ -104,7 +104,12 @@ export class Judge {
           harms[harm].sharedAs.includes(its.harm) &&
           (harm === "uncommitted" ? its.client === client : reaches(its, topic)),
       );
-    const limits = judgement.breaches.filter((breach) => baselines.every((each) => isIn(each, breach)));
+    let limits = judgement.breaches;
+    for (const scenario of baselines) {
+      // Once nothing is left to excuse, the other baselines need not be played.
+      const baseline = limits.length > 0 ? this.#baseline(scenario) : null;
+      limits = limits.filter((breach) => isIn(baseline, breach));
+    }
     const breaches = judgement.breaches.filter((breach) => !limits.includes(breach));
     return { ...judgement, breaches, limits };
   }
