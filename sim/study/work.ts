@@ -1,5 +1,6 @@
 // Work whose next runs depend on the last ones. It only asks for runs, so one thread or a pool of them can do it.
 
+import { Memo } from "./memo.ts";
 import type { ResultOf, Task } from "./tasks.ts";
 
 export interface Batch {
@@ -41,6 +42,32 @@ export function* together<One, Other>(one: Work<One>, other: Work<Other>): Work<
 function lengthOf(task: Task): number {
   if (task.do === "judge") return task.fault ? 3 : 1;
   return task.do === "measure-rebuild" ? 2 : 0;
+}
+
+/** Does the same work, but asks for no run whose result it still has. */
+export function* withoutRepeats<Answer>(work: Work<Answer>): Work<Answer> {
+  const memo = new Memo<unknown>();
+  let step = work.next();
+  while (!step.done) {
+    const { purpose, tasks, until } = step.value;
+    const keys = tasks.map((task) => JSON.stringify(task));
+    const results = keys.map((key) => memo.get(key));
+    const neededOf = () =>
+      results.findIndex((result, place) => result !== undefined && until?.(result, place)) + 1 ||
+      tasks.length;
+    const missing = results
+      .slice(0, neededOf())
+      .flatMap((result, place) => (result === undefined ? place : []));
+    const played = yield* resultsOf(
+      purpose,
+      missing.map((place) => tasks[place]),
+      until && ((result, index) => until(result, missing[index])),
+    );
+    for (const [index, result] of played.entries())
+      results[missing[index]] = memo.set(keys[missing[index]], result);
+    step = work.next(results.slice(0, neededOf()));
+  }
+  return step.value;
 }
 
 /** Counts the runs that some work asks for. */

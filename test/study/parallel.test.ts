@@ -1,7 +1,7 @@
 import { setImmediate as aTurn } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
 import { playInLanes } from "../../common/parallel-work.ts";
-import { together } from "../../sim/study/work.ts";
+import { together, withoutRepeats } from "../../sim/study/work.ts";
 
 /** A run takes as many turns of the event loop as `turnsOf` says. */
 async function played(runs, lanes, { turnsOf = (_) => 1, after = (_) => {}, isWanted = undefined } = {}) {
@@ -63,4 +63,30 @@ it("does two pieces of work together, the longest runs first, and gives each its
   expect(work.next().value.tasks).toEqual([faulty, healthy, survivors]);
   expect(work.next(["faulty", "healthy", "survivors"]).value.tasks).toEqual([again]);
   expect(work.next(["again"]).value).toEqual([[["healthy", "faulty"]], [["survivors"], ["again"]]]);
+});
+
+it("asks for no run twice, and ends a batch where playing every run would", () => {
+  const until = (result) => result === null;
+  const tasksOf = (names) => [...names].map((name) => ({ do: name }));
+  function* asking() {
+    const results = [];
+    for (const names of ["abX", "cbdXe", "fYaX", "aXg", "ag"])
+      results.push(yield { purpose: "", tasks: tasksOf(names), until });
+    return results;
+  }
+  // A run with a capital letter gives null.
+  const done = (work) => {
+    let [asked, step] = ["", work.next()];
+    while (!step.done) {
+      const results = [];
+      for (const task of step.value.tasks) {
+        asked += task.do;
+        results.push(task.do < "a" ? null : task.do);
+        if (step.value.until(results.at(-1), results.length - 1)) break;
+      }
+      step = work.next(results);
+    }
+    return { asked, answer: step.value };
+  };
+  expect(done(withoutRepeats(asking()))).toEqual({ asked: "abXcdfYg", answer: done(asking()).answer });
 });

@@ -15,7 +15,7 @@ import { Judge, type Judgement } from "../judge/judge.ts";
 import { protocolLimits } from "../judge/transaction-hazards.ts";
 import { playAll, type Study } from "../study.ts";
 import { trialOf } from "../tasks.ts";
-import { counting, together, type Work } from "../work.ts";
+import { counting, together, type Work, withoutRepeats } from "../work.ts";
 import { capacityOf } from "./capacity.ts";
 import { doubtsOn, faultsPlayed } from "./doubts.ts";
 import { type Experiment, runOf } from "./experiments.ts";
@@ -106,7 +106,8 @@ export class Check implements Study<Judgement, CheckSummary> {
     const { played, failures, subjects, topics, caveats, capacity } = yield* this.promises({
       rebuilds: true,
     });
-    const problems = yield* problemsOf(this.#scenario, this.#scope, failures, this.#origins);
+    // The search for remedies comes back to changes that it has tried, and a proof has its trial runs among its own.
+    const problems = yield* withoutRepeats(problemsOf(this.#scenario, this.#scope, failures, this.#origins));
     const ofProtocol = distinct(subjects.flatMap(({ cluster }) => protocolLimits(cluster)));
     const limits = [...limitsOf(played), ...ofProtocol.map((text) => ({ text }))];
     const status = failures.length > 0 ? "fail" : caveats.length > 0 ? "unknown" : "pass";

@@ -2,7 +2,7 @@
 
 import * as z from "zod/mini";
 import { Simulation } from "../../cluster/simulation.ts";
-import { distinct, entryOf } from "../../kernel/collections.ts";
+import { distinct } from "../../kernel/collections.ts";
 import type { Figures, Outcome } from "../../observe/outcome.ts";
 import type { ExpectationResult } from "../../report/report.ts";
 import type { Plan } from "../../scenario/plan/plan.ts";
@@ -11,6 +11,7 @@ import { ScenarioError } from "../../scenario/schema/problems.ts";
 import type { PromiseRule } from "../../scenario/schema/promises.ts";
 import type { Scenario } from "../../scenario/schema/scenario.ts";
 import { faultsOf } from "../faults.ts";
+import { Memo } from "../memo.ts";
 import { boundTopicsIn } from "./bonds.ts";
 import { breachesOf, pausesOf, stallsOf, testedTopics } from "./breaches.ts";
 import { clientsOf } from "./clients.ts";
@@ -69,11 +70,9 @@ export const brokenIn = ({ breaches, missedGoals }: Judgement): string[] => [
   ...missedGoals,
 ];
 
-const BASELINES_KEPT = 32;
-
 export class Judge {
-  /** The cells of a sweep have one recommended set-up, so its runs are played once for all of them. */
-  readonly #baselines = new Map<string, Judgement | null>();
+  /** The cells of a sweep have one recommended set-up, and so have a check's remedies. Its runs are played once for all of them. */
+  readonly #baselines = new Memo<Judgement | null>();
 
   judge(trial: Trial): Judged {
     const plan = planScenario(trial.scenario);
@@ -134,15 +133,15 @@ export class Judge {
 
   /** Null if the scenario cannot be played with the recommended set-up, which then excuses nothing. */
   #baseline({ expect, promises, title, description, ...scenario }: Scenario): Judgement | null {
-    if (this.#baselines.size > BASELINES_KEPT) this.#baselines.clear();
-    return entryOf(this.#baselines, JSON.stringify(scenario), () => {
-      try {
-        return playUnexplained(planScenario(scenario), []);
-      } catch (error) {
-        if (error instanceof ScenarioError) return null;
-        throw error;
-      }
-    });
+    const json = JSON.stringify(scenario);
+    const known = this.#baselines.get(json);
+    if (known !== undefined) return known;
+    try {
+      return this.#baselines.set(json, playUnexplained(planScenario(scenario), []));
+    } catch (error) {
+      if (error instanceof ScenarioError) return this.#baselines.set(json, null);
+      throw error;
+    }
   }
 }
 
