@@ -1,7 +1,7 @@
 // The entry point of each worker in the pool.
 
 import { getEnvironmentData } from "node:worker_threads";
-import { Judge, perform, ScenarioError, SpinError, type Task } from "../../sim/index.ts";
+import { perform, ScenarioError, SpinError, type Task } from "../../sim/index.ts";
 import { limitMemoryToHeap } from "../memory.ts";
 import { type Job, studyOf } from "./job.ts";
 
@@ -10,11 +10,10 @@ export type Reply = { result: unknown } | { thrown: string; isBadInput: boolean 
 
 limitMemoryToHeap();
 const study = studyOf(getEnvironmentData("job") as Job);
-const judge = new Judge();
 
 export default function reply(task: number | Task): Reply {
   try {
-    return { result: typeof task === "number" ? study.play(task) : perform(task, judge) };
+    return { result: typeof task === "number" ? study.play(task) : perform(task, study.judge) };
   } catch (error) {
     const { message, stack = message } = error as Error;
     return error instanceof SpinError || error instanceof ScenarioError

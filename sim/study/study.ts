@@ -9,6 +9,8 @@ export interface Study<Result, Summary> {
   readonly size: number;
   /** So many runs in a row have work in common, which a worker does once if it plays them all. */
   readonly runsAlike?: number;
+  /** It remembers runs, so the tasks of `conclude` go to the one that has played this thread's others. */
+  readonly judge: Judge;
   /** The result depends on the study and the index alone, and is plain JSON. */
   play(index: number): Result;
   add(index: number, result: Result): void;
@@ -21,12 +23,11 @@ export const MAX_RUNS = 100_000_000;
 /** Plays a whole study on this thread. */
 export function playAll<Result, Summary>(study: Study<Result, Summary>): Summary {
   for (let index = 0; index < study.size; index++) study.add(index, study.play(index));
-  return doHere(study.conclude());
+  return doHere(study.conclude(), study.judge);
 }
 
 /** Does the work on this thread. */
-export function doHere<Answer>(work: Work<Answer>): Answer {
-  const judge = new Judge();
+export function doHere<Answer>(work: Work<Answer>, judge = new Judge()): Answer {
   let step = work.next();
   while (!step.done) {
     const { tasks, until } = step.value;

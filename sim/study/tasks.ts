@@ -36,15 +36,15 @@ interface Results {
 
 export type ResultOf<Kind extends Task> = Results[Kind["do"]];
 
-export function trialOf({ scenario, fault, rules }: Run): Trial {
+export function trialOf({ scenario, fault, rules }: Run, planOf = planScenario): Trial {
   if (!fault) return { scenario, rules };
-  const plan = planScenario(scenario);
+  const plan = planOf(scenario);
   return {
     scenario: withFault(scenario, fault, plan),
     rules,
     recommended() {
       const other = recommended(scenario, plan);
-      return withFault(other, fault, planScenario(other));
+      return withFault(other, fault, planOf(other));
     },
   };
 }
@@ -52,9 +52,9 @@ export function trialOf({ scenario, fault, rules }: Run): Trial {
 export function perform(task: Task, judge: Judge): ResultOf<Task> {
   switch (task.do) {
     case "judge":
-      return judge.judgementOf(trialOf(task));
+      return judge.judgementOf(trialOf(task, judge.planOf));
     case "demonstrate":
-      return demonstrate(trialOf(task), task.breach, judge);
+      return demonstrate(trialOf(task, judge.planOf), task.breach, judge);
     case "measure-costs":
       return costsOf(task.scenario);
     case "measure-survivors":

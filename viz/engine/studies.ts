@@ -5,7 +5,6 @@ import {
   Check,
   type CheckOptions,
   type CheckSummary,
-  Judge,
   perform,
   type Scenario,
   type Study,
@@ -43,8 +42,7 @@ const studyOf = ({ study, scenario, options }: Job): Study<unknown, SummaryOf<Jo
 
 export function playerOf(job: Job): (task: AnyTask) => unknown {
   const study = studyOf(job);
-  const judge = new Judge();
-  return (task) => (typeof task === "number" ? study.play(task) : perform(task, judge));
+  return (task) => (typeof task === "number" ? study.play(task) : perform(task, study.judge));
 }
 
 export async function conduct(

@@ -44,8 +44,8 @@ export class Check implements Study<Judgement, CheckSummary> {
   readonly #origins: Origins;
   readonly #notes: string[];
   readonly #experiments: { sampled: Experiment[]; loaded: Experiment[] };
-  readonly #judgements: Judgement[] = [];
-  readonly #judge = new Judge();
+  readonly judgements: Judgement[] = [];
+  readonly judge = new Judge();
 
   constructor(scenario: Scenario, { failures = 1, seeds = 1, origins = {}, notes = [] }: CheckOptions = {}) {
     const isCount = (value: number, most: number) => Number.isInteger(value) && value >= 1 && value <= most;
@@ -67,11 +67,11 @@ export class Check implements Study<Judgement, CheckSummary> {
   }
 
   play(index: number): Judgement {
-    return this.#judge.judgementOf(trialOf(runOf(this.#experiments.sampled[index])));
+    return this.judge.judgementOf(trialOf(runOf(this.#experiments.sampled[index]), this.judge.planOf));
   }
 
   add(index: number, judgement: Judgement): void {
-    this.#judgements[index] = judgement;
+    this.judgements[index] = judgement;
   }
 
   *conclude(): Work<CheckSummary> {
@@ -82,7 +82,7 @@ export class Check implements Study<Judgement, CheckSummary> {
   /** Once every run has been added: the runs under full load, and what it all comes to for each topic. */
   *promises({ rebuilds = false } = {}) {
     const { sampled, loaded } = this.#experiments;
-    const light = sampled.map((experiment, index) => ({ experiment, judgement: this.#judgements[index] }));
+    const light = sampled.map((experiment, index) => ({ experiment, judgement: this.judgements[index] }));
     const known = light.flatMap(failuresOf);
     const subjects = distinct(sampled.map(({ subject }) => subject)).filter(
       ({ plan }) => plan.seed === this.#plan.seed,

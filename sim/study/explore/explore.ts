@@ -93,7 +93,7 @@ export class Exploration implements Study<Attempt, ExploreSummary> {
   readonly #failures: number | undefined;
   readonly #scheduler: Scheduler;
   readonly #hadFaults: boolean;
-  readonly #judge = new Judge();
+  readonly judge = new Judge();
   readonly #tried = { faults: 0, simulatedMs: 0, runsUnsettled: 0, runsWithoutAcks: 0 };
   readonly #limits = new Set<Harm>();
   /** The topics of which something is promised, and those of them that no run so far has written to. */
@@ -139,7 +139,7 @@ export class Exploration implements Study<Attempt, ExploreSummary> {
 
   play(index: number): Attempt {
     const strikes = this.#scheduler.draw(index);
-    const { judgement, outcome, unsettled } = this.#judge.judge({ scenario: this.#scenarioWith(strikes) });
+    const { judgement, outcome, unsettled } = this.judge.judge({ scenario: this.#scenarioWith(strikes) });
     // A fault can make one of the scenario's own actions miss, which says nothing against the cluster.
     const isSkipping = outcome.report.events["action-skipped"] > 0;
     const tested = new Set(judgement.tested);
@@ -212,9 +212,9 @@ export class Exploration implements Study<Attempt, ExploreSummary> {
   /** As an ordinary scenario, whose `expect` fails under `run`. */
   #shown(strikes: Strike[], broken: string): Scenario {
     const trial = { scenario: this.#scenarioWith(strikes) };
-    const { judgement, plan } = this.#judge.judge(trial);
+    const { judgement, plan } = this.judge.judge(trial);
     const breach = judgement.breaches.find((each) => promiseOf(each) === broken);
-    const demonstration = breach && demonstrate(trial, breach, this.#judge);
+    const demonstration = breach && demonstrate(trial, breach, this.judge);
     if (demonstration) return demonstration.scenario;
     const lengthened = applySettings(
       trial.scenario,

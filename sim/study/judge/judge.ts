@@ -70,9 +70,16 @@ export const brokenIn = ({ breaches, missedGoals }: Judgement): string[] => [
   ...missedGoals,
 ];
 
+/** A plan is far larger than its scenario's text. */
+const PLANNED_CHARACTERS = 100_000;
+
 export class Judge {
   /** The cells of a sweep have one recommended set-up, and so have a check's remedies. Its runs are played once for all of them. */
   readonly #baselines = new Memo<Judgement | null>();
+  readonly #plans = new Memo<Plan>(PLANNED_CHARACTERS);
+
+  /** For making a trial, since many faults are laid on one scenario. The plan is shared, so it must not be played. */
+  readonly planOf = (scenario: Scenario): Plan => this.#plans.of(scenario, planScenario);
 
   judge(trial: Trial): Judged {
     const plan = planScenario(trial.scenario);
@@ -133,15 +140,14 @@ export class Judge {
 
   /** Null if the scenario cannot be played with the recommended set-up, which then excuses nothing. */
   #baseline({ expect, promises, title, description, ...scenario }: Scenario): Judgement | null {
-    const json = JSON.stringify(scenario);
-    const known = this.#baselines.get(json);
-    if (known !== undefined) return known;
-    try {
-      return this.#baselines.set(json, playUnexplained(planScenario(scenario), []));
-    } catch (error) {
-      if (error instanceof ScenarioError) return this.#baselines.set(json, null);
-      throw error;
-    }
+    return this.#baselines.of(scenario, () => {
+      try {
+        return playUnexplained(planScenario(scenario), []);
+      } catch (error) {
+        if (error instanceof ScenarioError) return null;
+        throw error;
+      }
+    });
   }
 }
 

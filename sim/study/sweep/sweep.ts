@@ -49,7 +49,7 @@ export class Sweep implements Study<Measurement, SweepSummary> {
   readonly drills: DrillName[];
   readonly firstSeed: number;
   readonly seeds: number;
-  readonly #judge = new Judge();
+  readonly judge = new Judge();
   readonly #tallies: Tally[] = [];
   readonly #checked: Checked[] = [];
   #costs: (Costs | null)[] = [];
@@ -131,7 +131,7 @@ export class Sweep implements Study<Measurement, SweepSummary> {
   }
 
   play(index: number): Measurement {
-    return measure(this.#judge.judge({ scenario: this.scenarioOf(index) }));
+    return measure(this.judge.judge({ scenario: this.scenarioOf(index) }));
   }
 
   add(index: number, measurement: Measurement): void {
@@ -167,7 +167,7 @@ export class Sweep implements Study<Measurement, SweepSummary> {
 
   /** As `conclude`, on this thread. */
   finish(): SweepSummary {
-    return doHere(this.conclude());
+    return doHere(this.conclude(), this.judge);
   }
 
   /** Of the runs added so far. It recommends nothing before `conclude`. */

@@ -1,6 +1,7 @@
 import { setImmediate as aTurn } from "node:timers/promises";
 import { describe, expect, it } from "vitest";
 import { playInLanes } from "../../common/parallel-work.ts";
+import { Memo } from "../../sim/study/memo.ts";
 import { together, withoutRepeats } from "../../sim/study/work.ts";
 
 /** A run takes as many turns of the event loop as `turnsOf` says. */
@@ -89,4 +90,12 @@ it("asks for no run twice, and ends a batch where playing every run would", () =
     return { asked, answer: step.value };
   };
   expect(done(withoutRepeats(asking()))).toEqual({ asked: "abXcdfYg", answer: done(asking()).answer });
+});
+
+it("remembers a result, a null too, until the inputs pass its limit", () => {
+  const memo = new Memo(10);
+  const computed = [];
+  const ask = (input) => memo.of(input, () => (computed.push(input) > 1 ? input.length : null));
+  expect(["a", "bb", "a", "bb", "cccc", "a", "dd", "a"].map(ask)).toEqual([null, 2, null, 2, 4, null, 2, 1]);
+  expect(computed).toEqual(["a", "bb", "cccc", "dd", "a"]);
 });
