@@ -301,6 +301,15 @@ describe("consumers", () => {
     expect(rebalanceMs(15_000)).toBeGreaterThan(7000);
   });
 
+  test("kafkajs commits a seek, though it reads nothing after it", () => {
+    const { groups } = play("kafkajs", {
+      group: { start: "40s", processingTime: "1s", config: { fromBeginning: true } },
+      timeline: [{ at: "45s", do: "seek", group: "g", to: "latest" }],
+    });
+    expect(groups.g.lag).toBe(0);
+    expect(groups.g.processed).toBeLessThan(5);
+  });
+
   test("kafkajs restarts when its retries run out, and stops for good without a coordinator", () => {
     const brokerConfig = { "offsets.topic.replication.factor": 1, "offsets.topic.num.partitions": 1 };
     const fields = {

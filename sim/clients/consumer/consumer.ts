@@ -140,6 +140,7 @@ export class Consumer implements Member {
     const partition = this.states.get(tp);
     if (!partition || partition.state === "revoked") return false;
     this.offsetFetcher.seek(partition, to);
+    this.fetcher.sought?.(partition);
     return true;
   }
 

@@ -20,6 +20,7 @@ export interface RecordSource {
   route(partition: TopicPartitionState): void;
   /** Takes up to `limit` records, one partition after another. Null if there are none. */
   collect(limit: number): RecordBatch[] | null;
+  sought?(partition: TopicPartitionState): void;
   sendFetches?(): void;
   stopSkippingIdlePolls?(): void;
   connectionChanged?(broker: number): void;

@@ -28,6 +28,7 @@ export class FetchLoops implements RecordSource {
   readonly worker: Worker;
   private readonly params: FetchParams;
   private readonly connections = new Map<number, FetchConnection>();
+  private readonly uncommittedSeeks = new Set<TopicPartitionState>();
   private isRunning = false;
   private unfinished = 0;
   private firstFailure: Failure = "NONE";
@@ -79,6 +80,10 @@ export class FetchLoops implements RecordSource {
     else if (this.onPositions.length > 0 && this.hasPositions) this.positionsSettled("NONE");
   }
 
+  sought(partition: TopicPartitionState): void {
+    this.uncommittedSeeks.add(partition);
+  }
+
   collect(limit: number): RecordBatch[] | null {
     return this.worker.collect(limit);
   }
@@ -115,6 +120,7 @@ export class FetchLoops implements RecordSource {
     if (failure === "NONE" && group.hasNewPartitions) return yield* group.resync();
     if (failure === "NONE" && this.isRunning && !this.hasPositions)
       failure = yield* wait<Failure>((resume) => this.onPositions.push(resume));
+    if (failure === "NONE" && this.uncommittedSeeks.size > 0) failure = yield* this.commitSeeks();
     if (failure !== "NONE") return failure;
     const partitions = [...this.states.values()].filter(
       (partition) => partition.wantsFetch && this.sourceOf(partition) === broker,
@@ -136,6 +142,17 @@ export class FetchLoops implements RecordSource {
     if (!this.isRunning) return "NONE";
     const filled = fetched.flatMap((answer) => this.fill(answer) ?? []);
     return yield* this.worker.handle(member.client.random.shuffled(filled));
+  }
+
+  /** With `autoCommit`, a seek is committed before the next fetch. */
+  private *commitSeeks(): Task<Failure> {
+    const { uncommittedSeeks } = this;
+    for (const partition of uncommittedSeeks)
+      if (partition.state === "fetching") partition.delivered = partition.position;
+    const failure = yield* this.group.autoCommit();
+    for (const partition of uncommittedSeeks)
+      if (failure === "NONE" && partition.state !== "resetting") uncommittedSeeks.delete(partition);
+    return failure;
   }
 
   private sourceOf({ tp, readReplica, readReplicaUntilUs }: TopicPartitionState): number {
