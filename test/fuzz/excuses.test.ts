@@ -122,6 +122,17 @@ const cases = {
     mirrors: [{ name: "m", from: "main", to: "dr", topics: "t", start: "12s" }],
     remedy: ({ mirrors }) => ({ mirrors: [{ ...mirrors[0], producer: { config: { "batch.size": 500 } } }] }),
   },
+  // AdminUtils.assignReplicasToBrokers throws "Not all brokers have rack information", each time that the connector asks.
+  "a mirror's target cannot add partitions": {
+    ...producer({ partitioner: "round-robin", config: { "metadata.max.age.ms": 1000 } }),
+    clusters: [{ name: "dr", brokers: 1 }],
+    mirrors: [{ name: "m", from: "main", to: "dr", topics: "t", start: "12s" }],
+    timeline: [
+      { at: "1s", do: "add-broker", cluster: "dr", id: 1, rack: "a" },
+      { at: "1s", do: "add-partitions", topic: "t", total: 2 },
+    ],
+    remedy: () => ({ clusters: [{ name: "dr", brokers: [{ id: 0, rack: "b" }] }] }),
+  },
   "a pipeline's batch is too large": {
     topics: [{ name: "t" }, { name: "out", config: { "segment.bytes": 1000 } }],
     network: { latency: "20ms" },

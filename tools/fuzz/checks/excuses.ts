@@ -110,6 +110,21 @@ export const excuses = {
         );
       }),
 
+  /** Under ZooKeeper, no partition can be placed while only some brokers have a rack. */
+  "a mirror's target cannot add partitions": ({ kind, subject }, { report }, { clusters, timeline }) =>
+    clusters.some(({ prefix, groups }) =>
+      groups.some(({ name, mirror }) => {
+        const target = clusters.find((each) => each.prefix === mirror?.target);
+        if (!mirror || target?.quorum.mode !== "zookeeper" || kind !== "mirror" || subject !== name) return false;
+        const added = timeline.flatMap((step) =>
+          step.do === "add-broker" && step.broker.name.startsWith(`${target.prefix}broker-`) ? step.broker : [],
+        );
+        const hasRacks = new Set([...target.brokers, ...added].map(({ rack }) => rack !== null));
+        const count = (topic: string) => Object.keys(report.partitions).filter((each) => each.replace(/-\d+$/, "") === topic).length;
+        return hasRacks.size > 1 && [...mirror.topics].some(([from, to]) => count(prefix + from) > count(target.prefix + to));
+      }),
+    ),
+
   /** Its transaction aborts, so it reads the same records again, and makes the same batch. */
   "a pipeline's batch is too large": (part, { report }, { clusters }) =>
     isOfClients(part) &&
