@@ -58,6 +58,18 @@ const cases = {
     ],
     remedy: () => topic([[0]], { "unclean.leader.election.enable": true }),
   },
+  // KafkaController.updateCurrentReassignment stops the replicas that were being added, and isReassignmentComplete then looks at no ISR.
+  "a reassignment was taken back": {
+    brokers: 3,
+    ...topic([[0]]),
+    timeline: [
+      at("11s", "pause", "broker-2", { for: "10s" }),
+      { at: "12s", do: "reassign", partition: "t-0", replicas: [1, 2] },
+      at("14s", "stop", "broker-0", { for: "30s" }),
+      { at: "18s", do: "reassign", partition: "t-0", replicas: [0] },
+    ],
+    remedy: (own) => then(own, { at: "60s", do: "elect", type: "unclean" }),
+  },
   // A follower reads through `replica.socket.receive.buffer.bytes`, and gives up on a fetch after `request.timeout.ms`.
   "a fetch outlasts its timeout": {
     brokers: [{ id: 0 }, { id: 1, network: { latency: "150ms" } }],

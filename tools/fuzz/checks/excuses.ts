@@ -41,6 +41,17 @@ export const excuses = {
     (clusters.some(({ brokers }) => brokers.some(({ release }) => release !== brokers[0].release)) ||
       timeline.some((action) => "release" in action && action.release)),
 
+  /** Under ZooKeeper, a move back to the first replicas ends at once, even if only the new ones were in sync. */
+  "a reassignment was taken back": (part, { report, events }) =>
+    report.mode === "zookeeper" &&
+    events.some(
+      (event) =>
+        event.type === "reassignment-started" &&
+        String(event.from.toSorted()) === String(event.to.toSorted()) &&
+        report.partitions[event.partition]?.isr.length === 0 &&
+        (part.subject === event.partition || isOfClients(part)),
+    ),
+
   /** One socket buffer gets through in each round trip, so a distant follower's fetch can time out every time. */
   "a fetch outlasts its timeout": (_, { report }, { clusters }) => {
     const behind = Object.values(report.partitions).filter(
@@ -115,13 +126,20 @@ export const excuses = {
     clusters.some(({ prefix, groups }) =>
       groups.some(({ name, mirror }) => {
         const target = clusters.find((each) => each.prefix === mirror?.target);
-        if (!mirror || target?.quorum.mode !== "zookeeper" || kind !== "mirror" || subject !== name) return false;
+        if (!mirror || target?.quorum.mode !== "zookeeper" || kind !== "mirror" || subject !== name)
+          return false;
         const added = timeline.flatMap((step) =>
-          step.do === "add-broker" && step.broker.name.startsWith(`${target.prefix}broker-`) ? step.broker : [],
+          step.do === "add-broker" && step.broker.name.startsWith(`${target.prefix}broker-`)
+            ? step.broker
+            : [],
         );
         const hasRacks = new Set([...target.brokers, ...added].map(({ rack }) => rack !== null));
-        const count = (topic: string) => Object.keys(report.partitions).filter((each) => each.replace(/-\d+$/, "") === topic).length;
-        return hasRacks.size > 1 && [...mirror.topics].some(([from, to]) => count(prefix + from) > count(target.prefix + to));
+        const count = (topic: string) =>
+          Object.keys(report.partitions).filter((each) => each.replace(/-\d+$/, "") === topic).length;
+        return (
+          hasRacks.size > 1 &&
+          [...mirror.topics].some(([from, to]) => count(prefix + from) > count(target.prefix + to))
+        );
       }),
     ),
 
