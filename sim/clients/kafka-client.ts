@@ -92,6 +92,7 @@ export class KafkaClient {
       maxIdleUs: config["connections.max.idle.ms"] * MS,
       throttling: context.rules,
       outlivesTimeouts: !context.rules.timeoutClosesConnection,
+      failsNewestFirst: context.rules.failsNewestRequestFirst,
       random: this.random,
     };
     this.refresher = context.process.after(0, () => this.refresh());

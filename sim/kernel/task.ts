@@ -58,6 +58,11 @@ export class TaskQueue {
     if (this.tasks.length === 1) spawn(this.work());
   }
 
+  /** Waits for the tasks that it has now. */
+  drained(): Task {
+    return wait((resume) => this.push(atOnce(resume)));
+  }
+
   private *work(): Task {
     for (; this.tasks.length > 0; this.tasks.shift()) yield* this.tasks.at(0);
   }

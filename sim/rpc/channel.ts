@@ -34,6 +34,8 @@ export interface ChannelOptions {
   outlivesTimeouts?: boolean;
   /** A request that times out before there is a connection fails alone, and the attempt to connect goes on. */
   keepsConnecting?: boolean;
+  /** When the connection ends, the latest request is the first to fail. */
+  failsNewestFirst?: boolean;
   /** The random stream for the backoffs' jitter. */
   random: Random;
 }
@@ -339,6 +341,7 @@ export class Channel implements SocketHandler<ResponseFrame> {
       );
     }
     this.listener?.disconnected(this);
+    if (this.options.failsNewestFirst) calls.reverse();
     for (const call of calls) call.done(null);
     onWritten?.(false);
   }

@@ -81,7 +81,7 @@ export class Host {
   powerOff(): void {
     this.disturb();
     this.powered = false;
-    for (const socket of [...this.sockets]) socket.closeSilently();
+    for (const socket of [...this.sockets]) socket.losePower();
     this.process?.kill();
     for (const disk of this.disks) disk.losePower();
   }

@@ -33,6 +33,8 @@ export const SEGMENT_BYTES = 1448;
 const BRIEF_US = 250;
 const TICK_US = 4 * MS;
 const MIN_RETRANSMIT_US = 200 * MS + TICK_US;
+/** A receiver holds its acknowledgement back for this long, in the hope of sending it with an answer. */
+const DELAYED_ACK_US = 40 * MS;
 const SYN_RETRANSMIT_US = SECOND;
 const MAX_RETRANSMIT_US = 120 * SECOND;
 const EVENLY_SPACED_SYNS = 5;
@@ -52,6 +54,12 @@ export class Pipe {
   private readonly timer: Timer;
   private retries = 0;
   private retransmitUs = 0;
+  /** When the last packet arrived, or -1 once the receiver has answered it. */
+  private deliveredUs = -1;
+  /** The receiver acknowledges at once after a quiet spell, and otherwise delays. */
+  private delaysAcks = false;
+  /** The smoothed wait for an acknowledgement, which TCP counts as part of the round trip. */
+  private ackDelayUs = 0;
   private readonly egress = new Flow();
   private readonly betweenSites: Flow | null;
   private readonly ingress = new Flow();
@@ -82,6 +90,22 @@ export class Pipe {
     if (this.stalled) return;
     this.transmit(packet, this.clock.now + delayUs);
     if (tail === null) this.awaitHead();
+  }
+
+  /** The receiver has sent something, which also acknowledges what it has had. */
+  answered(): void {
+    if (this.deliveredUs < 0) return;
+    const waitedUs = this.clock.now - this.deliveredUs;
+    this.deliveredUs = -1;
+    this.delaysAcks = waitedUs < MIN_RETRANSMIT_US;
+    const delayUs = this.delaysAcks ? Math.min(waitedUs, DELAYED_ACK_US) : 0;
+    this.ackDelayUs += (delayUs - this.ackDelayUs) >> 3;
+  }
+
+  /** Its last packet has arrived, but the sender has yet to be told. */
+  get awaitsAck(): boolean {
+    const isRecent = this.deliveredUs >= 0 && this.clock.now - this.deliveredUs < DELAYED_ACK_US;
+    return this.head === null && this.delaysAcks && isRecent;
   }
 
   clear(): void {
@@ -160,6 +184,7 @@ export class Pipe {
       return;
     }
     this.retries = 0;
+    this.deliveredUs = now;
     this.head = packet.next;
     // A packet that has been delivered must not keep the later ones from the garbage collector.
     packet.next = null;
@@ -179,7 +204,7 @@ export class Pipe {
       this.sender.timedOut();
       return;
     }
-    const firstUs = isSyn ? SYN_RETRANSMIT_US : MIN_RETRANSMIT_US + 2 * this.link.latencyUs;
+    const firstUs = isSyn ? SYN_RETRANSMIT_US : MIN_RETRANSMIT_US + 2 * this.link.latencyUs + this.ackDelayUs;
     const doubles = this.retries++ >= (isSyn ? EVENLY_SPACED_SYNS : 1);
     this.retransmitUs = doubles ? Math.min(2 * this.retransmitUs, MAX_RETRANSMIT_US) : firstUs;
     this.stalled = true;

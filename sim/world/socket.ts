@@ -154,6 +154,7 @@ export class Socket<Out = unknown> implements PipeEnd {
       packet.onArrival = tap.sent({ ...route, message, bytes });
     }
     this.backlogBytes += packet.bytes;
+    this.peer.outbound.answered();
     this.outbound.send(packet, this.process.sendDelayUs + delayUs);
   }
 
@@ -220,8 +221,15 @@ export class Socket<Out = unknown> implements PipeEnd {
     this.signal("fin", delayUs);
   }
 
+  /** The other end repeats what this one has not acknowledged, and so is refused once the host is back. */
+  losePower(): void {
+    const { peer } = this;
+    this.closeSilently();
+    if (peer.state === "open" && peer.outbound.awaitsAck) peer.signal("data");
+  }
+
   /** Ends without a word to the other side. */
-  closeSilently(): void {
+  private closeSilently(): void {
     this.state = "closed";
     this.inbox = null;
     this.outbound.clear();

@@ -46,6 +46,11 @@ export class FetcherManager {
     for (const fetcher of [...this.fetchers.values()]) yield* fetcher.finishIfIdle();
   }
 
+  /** Each thread ends once it has had its last response. */
+  *finishAll(): Task {
+    for (const fetcher of [...this.fetchers.values()]) yield* fetcher.finish();
+  }
+
   close(): void {
     for (const fetcher of this.fetchers.values()) fetcher.close();
   }

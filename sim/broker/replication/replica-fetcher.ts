@@ -120,7 +120,13 @@ export class ReplicaFetcher {
 
   /** Returns at once, unless it has no partitions left and still waits for its last response. */
   *finishIfIdle(): Task {
-    if (this.followed.size > 0 || !this.busy) return;
+    if (this.followed.size === 0) yield* this.finish();
+  }
+
+  /** Waits for the response to the request that is in flight. */
+  *finish(): Task {
+    if (!this.busy) return;
+    this.channel.stopSkippingIdlePolls();
     yield* wait((resume) => {
       this.onFinished = resume;
     });

@@ -12,8 +12,8 @@ import type { ZooKeeperLink } from "./link.ts";
 /** A broker's first roles start its checkpoint and fetcher threads, on code that the JVM has yet to load. */
 const FIRST_ROLES_US = 200 * MS;
 
-/** Handles the controller's LeaderAndIsr, UpdateMetadata and StopReplica requests. */
-export function serveControlRequests(broker: Broker, { epochs, offline }: ZooKeeperLink): void {
+/** Handles the controller's LeaderAndIsr, UpdateMetadata and StopReplica requests, in the queue that it returns. */
+export function serveControlRequests(broker: Broker, { epochs, offline }: ZooKeeperLink): TaskQueue {
   const { server, replicas } = broker;
   const { process, rules } = broker.context;
   const pace = process.random("role changes");
@@ -53,4 +53,5 @@ export function serveControlRequests(broker: Broker, { epochs, offline }: ZooKee
     },
     LeaderAndIsr: (request, caller) => stateChanges.push(runIfCurrent(request, caller, changeRoles(request))),
   });
+  return stateChanges;
 }

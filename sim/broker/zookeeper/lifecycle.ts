@@ -1,6 +1,6 @@
 import type { Timer } from "../../kernel/clock.ts";
-import { type RunningTask, spawn, type Task } from "../../kernel/task.ts";
-import { MS } from "../../kernel/time.ts";
+import { type RunningTask, spawn, type Task, type TaskQueue } from "../../kernel/task.ts";
+import { MS, SECOND } from "../../kernel/time.ts";
 import type { LogManager } from "../../log/log-manager.ts";
 import type { ClusterImage, PartitionState } from "../../protocol/cluster-image.ts";
 import type { BrokerPhase } from "../../protocol/facts/control.ts";
@@ -22,6 +22,10 @@ const LAST_STEPS_US = 150 * MS;
 const THREADS_STOP_US = 700 * MS;
 /** The time from the ControlledShutdown response until the broker stops reading requests. */
 const LAST_ANSWERS_US = 40 * MS;
+/** A thread that waits for throttled requests looks this often whether it should end. */
+const QUOTA_POLL_US = SECOND;
+/** There are two to four, by release. */
+const QUOTA_THREADS = 3;
 
 /** The controller that runs in this broker's process, and shares its ZooKeeper session. */
 export interface Candidate {
@@ -50,6 +54,7 @@ export class ZooKeeperBroker implements Program, SessionListener {
   private readonly link: ZooKeeperLink;
   readonly broker: Broker;
   private readonly candidate: Candidate;
+  private readonly stateChanges: TaskQueue;
   private readonly connectTimeout: Timer;
   private phase: BrokerPhase = "connecting";
   private isServing = false;
@@ -68,7 +73,7 @@ export class ZooKeeperBroker implements Program, SessionListener {
     );
     this.link = new ZooKeeperLink(context, setup, this.zooKeeper, () => this.broker);
     this.broker = new Broker(context, setup, setup.logs, this.link);
-    serveControlRequests(this.broker, this.link);
+    this.stateChanges = serveControlRequests(this.broker, this.link);
     this.candidate = setup.candidate(this.zooKeeper, this.broker.server);
     this.connectTimeout = context.process.timer(() =>
       context.process.exit("it could not connect to ZooKeeper in time"),
@@ -134,7 +139,7 @@ export class ZooKeeperBroker implements Program, SessionListener {
     this.candidate.runForController();
     if (!this.isServing && rules.recordBatches && !rules.controllerAllocatesProducerIds)
       this.broker.producerIds.requestBlock();
-    if (!this.isServing) yield* handoverWork(process, LAST_STEPS_US);
+    if (!this.isServing && !rules.listensBeforeRegistering) yield* handoverWork(process, LAST_STEPS_US);
     this.serve();
   }
 
@@ -145,18 +150,31 @@ export class ZooKeeperBroker implements Program, SessionListener {
   }
 
   private *stop(reason: string): Task {
-    const { process } = this.context;
+    const { process, rules } = this.context;
     const hasLoadedLogs = this.phase !== "connecting" && this.phase !== "recovering";
     this.enter("shutting-down");
     this.broker.replicas.startsFetchers = false;
     if (this.isServing && this.setup.config["controlled.shutdown.enable"])
       yield* this.link.controlledShutdown();
     yield* handoverWork(process, LAST_ANSWERS_US);
+    this.broker.server.close();
+    yield* this.stateChanges.drained();
+    if (rules.waitsForIdleFetchers) yield* this.broker.replicas.fetchers.finishAll();
     if (hasLoadedLogs) yield* this.broker.close();
+    if (rules.quotaThreadsStop === "before-session") yield* this.stopQuotaThreads();
     yield* handoverWork(process, THREADS_STOP_US * drawPace(process.random("stopping")));
     this.candidate.withdraw();
     yield* this.zooKeeper.close();
+    if (rules.quotaThreadsStop === "after-session") yield* this.stopQuotaThreads();
     process.exit(reason);
+  }
+
+  /** They started together, so when one has ended, the next has either just begun a new wait or is about to end its own. */
+  private *stopQuotaThreads(): Task {
+    const { process } = this.context;
+    const random = process.random("quota threads");
+    yield* process.sleep(random.below(QUOTA_POLL_US));
+    for (let thread = 1; thread < QUOTA_THREADS; thread++) yield* process.sleep(random.below(2) * QUOTA_POLL_US);
   }
 
   private enter(phase: BrokerPhase): void {

@@ -11,7 +11,7 @@ import { NOT_TRIED, type PartitionQueue, type ProducerBatch } from "./partition-
 const LOCK_TIMEOUT_US = 0xffff * MS;
 
 /** The first send waits while Node loads most of kafkajs. On the machine that made the recordings, that took this long. */
-const LOADING_US = { least: 40 * MS, most: 110 * MS };
+const LOADING_US = { least: 20 * MS, most: 60 * MS };
 
 /** A send that waits for fresh metadata. */
 interface Waiting {

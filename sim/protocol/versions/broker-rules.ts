@@ -2,6 +2,7 @@
 
 import type { RuleRow } from "./releases.ts";
 
+type QuotaThreadsStop = "at-once" | "before-session" | "after-session";
 export type AwaitedReplicas = "added" | "all" | "added-unless-fewer";
 
 // biome-ignore format: one row per rule
@@ -33,7 +34,9 @@ export const brokerRuleTable = {
   failoverShrinksIsr: { since: "2.3", says: "A new controller takes dead brokers out of every ISR, and does not leave it to the leaders" },
   isrNeedsLiveBroker: { since: "3.3", says: "A broker that is dead, fenced or shutting down cannot join an ISR (KIP-841)" },
   controllerWaitsForSendThread: { since: "0.10", until: "2.0", says: "Before the controller acts on a broker's failure, it waits until its request to that broker is answered or times out" },
-  waitsForIdleFetchers: { since: "0.9", until: "1.0", says: "A broker answers the controller only when the fetchers that it no longer needs have had their last response, or timed out" },
+  waitsForIdleFetchers: { since: "0.9", until: "1.0", says: "A broker answers the controller, or stops, only when the fetchers that it no longer needs have had their last response, or timed out" },
+  listensBeforeRegistering: { until: "0.11", says: "A starting broker takes requests as soon as it has registered, where later ones first start their other parts" },
+  quotaThreadsStop: { values: { "0.8": "at-once" as QuotaThreadsStop, "0.9": "before-session", "1.0": "after-session", "3.2": "at-once" }, says: "A stopping broker's quota threads end `at-once`, or each after up to 1 s, `before-session` or `after-session` in ZooKeeper is closed" },
   registrationWaitsForOldSession: { until: "0.8", says: "A broker that finds its old registration waits and retries, where later ones exit" },
   controlledShutdownByIsrOrder: { until: "0.8", says: "Controlled shutdown picks the next leader in ISR order, not in assignment order" },
   alwaysKeepsLastIsrMember: { since: "1.1", says: "The last ISR member stays in the ISR even where unclean election is enabled" },

@@ -18,6 +18,7 @@ export const clientRuleTable = {
   oldPartitionerClasses: { until: "3.9", says: "`partitioner.class` can name DefaultPartitioner, and from 2.4 UniformStickyPartitioner" },
   roundRobinSkips: { since: "2.4", until: "3.9", says: "RoundRobinPartitioner is asked twice for a record that opens a batch, and so skips partitions (KAFKA-9965)" },
   deliveryTimeout: { since: "2.1", says: "`delivery.timeout.ms` bounds a send, retries included (KIP-91)" },
+  failsNewestRequestFirst: { until: "1.1", says: "The requests on a lost connection fail from the newest to the oldest, so their retries keep their order. Later clients reverse it" },
   producerBumpsEpoch: { since: "2.5", says: "An idempotent producer raises its own epoch after a gap in its sequence (KIP-360)" },
   idempotenceYieldsToInFlight: { until: "3.9", says: "More than 5 requests in flight switch default idempotence off, where later clients refuse to start" },
   idempotenceNeedsOneInFlight: { since: "0.11", until: "0.11", says: "An idempotent producer keeps one request in flight, where later ones allow 5" },

@@ -50,6 +50,7 @@ const neverHad = {
   consumerRequestOutlastsSession: false,
   pollWaitsForCoordinator: false,
   idempotenceNeedsOneInFlight: false,
+  failsNewestRequestFirst: false,
   roundRobinSkips: false,
   stickyRevokesAcrossTopics: false,
   leaderHints: false,

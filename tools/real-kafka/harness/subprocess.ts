@@ -4,9 +4,9 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync, existsSync, fstatSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
-/** Processes on a timeline go before those that are only warming up, and before the machine's other work. */
+/** Processes on a timeline go before the machine's other work, and far before another run's that are warming up. */
 export const TIMED_PRIORITY = -10;
-export const WARMING_PRIORITY = -3;
+export const WARMING_PRIORITY = 5;
 
 /** Where Linux shares the CPU by session, a harness whose session is ahead already keeps its processes in it. */
 const OWN_SESSIONS =
