@@ -189,3 +189,50 @@ test.each([
   expect(report.groups.g.processed).toBe(processed);
   expect(story.some(({ title }) => title === "g-0 is stuck at offset 0 of t-0")).toBe(processed === 0);
 });
+
+test.each([
+  ["java-1.1", false],
+  ["java-2.0", true],
+])("when five requests time out together, the retries of %s are reordered: %s", (client, isReordered) => {
+  const config = { acks: "all", retries: 5, "request.timeout.ms": 2000 };
+  const { records } = simulate({
+    kafka: "2.8",
+    duration: "10s",
+    brokers: 1,
+    topics: [{ name: "t" }],
+    producers: [{ name: "p", topic: "t", client, rate: 50, keys: 1, stop: "2.1s", config }],
+    timeline: [{ at: "2s", do: "cut", target: "p", from: "brokers", for: "1.7s" }],
+  });
+  expect(records).toMatchObject({ failed: 0, pending: 0 });
+  expect(records.reordered > 0).toBe(isReordered);
+});
+
+test.each([
+  ["0.10", 28, 34],
+  ["2.8", 0.5, 5],
+  ["3.9", 0.3, 1.6],
+])("while it fetches from a paused leader, a broker of %s takes %d to %d s to stop", (kafka, least, most) => {
+  const plan = planScenario({
+    kafka,
+    duration: "40s",
+    brokers: 3,
+    controller: 2,
+    brokerConfig: { "zookeeper.session.timeout.ms": 40_000 },
+    topics: [{ name: "t", assignment: [[0, 1]] }],
+    timeline: [
+      { at: "2s", do: "pause", target: "broker-0" },
+      { at: "3s", do: "stop", target: "broker-1" },
+    ],
+  });
+  let state: string;
+  const simulation = new Simulation(plan, {
+    state: (fact) => {
+      if (fact.type === "process" && fact.node === "broker-1") state = fact.state;
+    },
+  });
+  const stateAfter = (seconds) => {
+    simulation.runUntil((3 + seconds) * 1e6);
+    return state;
+  };
+  expect([stateAfter(least), stateAfter(most)]).toEqual(["stopping", "stopped"]);
+});

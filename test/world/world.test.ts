@@ -120,6 +120,28 @@ describe("a connection", () => {
     until(20);
     expect(log).toEqual([["client", "closed", expect.closeTo(14_300, -3)]]);
   });
+
+  test.each([
+    ["is retransmitted, and refused after waits that count the delayed acknowledgements", 0.02, [16_600]],
+    ["has been acknowledged, and so goes unnoticed", 0.1, []],
+  ])("of a busy poller, a request that a power cut catches %s", (_, waitedS, closedAtMs) => {
+    const { server, socket, log, until } = connected();
+    const [serverEnd] = server.host.sockets;
+    for (let poll = 0; poll < 30; poll++) {
+      socket.send("fetch", 10);
+      until(1.03 + poll * 0.03);
+      serverEnd.send("records", 10);
+    }
+    socket.send("fetch", 10);
+    until(1.9 + waitedS);
+    server.powerOff();
+    until(10);
+    server.start();
+    until(40);
+    expect(log.filter(([, message]) => message === "closed").map(([, , atMs]) => atMs)).toEqual(
+      closedAtMs.map((atMs) => expect.closeTo(atMs, -3)),
+    );
+  });
 });
 
 describe("a process", () => {

@@ -5,7 +5,7 @@ import type { BrokerPlan } from "../../../sim/scenario/plan/cluster-plan.ts";
 import { Client, clientPlans, hasOwnHost } from "./client.ts";
 import { borrowsTools, type Installations } from "./installation.ts";
 import { OWN_JAVA } from "./libraries.ts";
-import { MetadataStore, type StoreEntry } from "./metadata-store.ts";
+import { OFFSETS_TOPIC, MetadataStore, type StoreEntry } from "./metadata-store.ts";
 import { mirrorNodeOf, RealMirror } from "./mirror.ts";
 import type { RunData } from "./run-data.ts";
 import type { RealScenario } from "./scenario.ts";
@@ -136,9 +136,25 @@ export class RealCluster {
       config: written.topics?.[index]?.config ?? {},
     }));
     await this.administer({ do: "create-topics", topics });
+    await this.placeOffsetsTopic(placed[OFFSETS_TOPIC] ?? []);
     await this.setQuotas();
     await Promise.all([this.warmUp(), this.mirror?.startTarget()]);
     await this.mirror?.startCopying();
+  }
+
+  /** Leaves the cluster to itself for a while. This takes little CPU time. */
+  async settle(): Promise<void> {
+    // Followers of new partitions back off for a second when they fetch before their leader is ready.
+    await this.testbed.sleep(1500);
+    // Without this, each run would have its pings or heartbeats in the same phase at time 0.
+    await this.testbed.sleep(Math.random() * HEARTBEAT_MS[this.testbed.scenario.cluster.quorum.mode]);
+  }
+
+  /** Without an assignment Kafka creates the topic itself, with these settings, for the first group. */
+  private async placeOffsetsTopic(assignment: number[][]): Promise<void> {
+    if (assignment.length === 0) return;
+    const config = { "cleanup.policy": "compact", "compression.type": "producer", "segment.bytes": 104_857_600 };
+    await this.administer({ do: "create-topics", topics: [{ name: OFFSETS_TOPIC, assignment, config }] });
   }
 
   /** A quota is set on each client's `client.id`, and `*` is the default for every id. */
@@ -245,9 +261,5 @@ export class RealCluster {
       );
       return inSync && store.assignment(WARM_UP_TOPIC).length === 0;
     });
-    // Followers of new partitions back off for a second when they fetch before their leader is ready.
-    await this.testbed.sleep(1500);
-    // Without this, each run would have its pings or heartbeats in the same phase at time 0.
-    await this.testbed.sleep(Math.random() * HEARTBEAT_MS[this.testbed.scenario.cluster.quorum.mode]);
   }
 }

@@ -45,7 +45,7 @@ export class Queue {
     return installations;
   }
 
-  /** Returns once the last run has reached time 0. `done` gives the runs' directories when all have ended. */
+  /** Returns once the last run's cluster is up. `done` gives the runs' directories when all have ended. */
   async start(scenario: RealScenario): Promise<{ done: Promise<string[]> }> {
     const installations = await this.installationsFor(scenario);
     const rate = scenario.cluster.producers.reduce((sum, producer) => sum + producer.rate, 0);

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { type Assignments, RealCluster, testbedFor } from "./cluster.ts";
 import { releaseDisks } from "./disks.ts";
 import type { Installations } from "./installation.ts";
-import { MetadataStore, splitPartition, TRANSACTION_TOPIC } from "./metadata-store.ts";
+import { MetadataStore, OFFSETS_TOPIC, splitPartition, TRANSACTION_TOPIC } from "./metadata-store.ts";
 import { PAYLOAD_FILE, payload } from "./payload.ts";
 import { type ReplicaLog, RUN_DATA_FILE, type RunData, type StoredTransactionState } from "./run-data.ts";
 import { type RealScenario, strikesDisks } from "./scenario.ts";
@@ -41,7 +41,7 @@ export class RealRun {
     this.testbed = testbedFor(scenario, installations, directory);
   }
 
-  /** Calls `onReady` at time 0, with where Kafka placed the topics. Returns the steps that came late. A run with any leaves no data. */
+  /** Calls `onReady` once the cluster is up, with where Kafka placed the topics. Returns the steps that came late. A run with any leaves no data. */
   async record(placed: Assignments, onReady: (placed: Assignments) => void): Promise<string[]> {
     const { testbed } = this;
     openTestbeds.add(testbed);
@@ -52,10 +52,11 @@ export class RealRun {
       await cluster.bringUp(placed);
       clearTimeout(deadline);
       const store = await cluster.store();
+      const topics = [...testbed.scenario.cluster.topics.map(({ name }) => name), OFFSETS_TOPIC];
+      onReady(Object.fromEntries(topics.map((name) => [name, store.assignment(name)])));
+      testbed.prioritise();
+      await cluster.settle();
       testbed.startClock();
-      onReady(
-        Object.fromEntries(testbed.scenario.cluster.topics.map(({ name }) => [name, store.assignment(name)])),
-      );
       await new Timeline(cluster).play();
       const late = testbed.notes.filter(({ type }) => type === "late").map(({ node }) => node);
       if (late.length === 0)

@@ -79,8 +79,11 @@ export class Testbed {
     this.notes.push({ at: Date.now(), type, node });
   }
 
-  startClock(): void {
+  prioritise(): void {
     for (const subprocess of this.subprocesses) subprocess.prioritise(TIMED_PRIORITY);
+  }
+
+  startClock(): void {
     this.zero = Date.now() + 100;
   }
 
