@@ -28,6 +28,9 @@ export interface ClientListener {
   sleepsThrough?: ChannelListener["sleepsThrough"];
 }
 
+/** librdkafka's `api.version.request.timeout.ms`. */
+const LIBRDKAFKA_VERSIONS_TIMEOUT_US = 10 * SECOND;
+
 /** What producers, consumers and admin tools share: connections to brokers, and metadata that goes stale. */
 export class KafkaClient {
   /** The last Metadata response. Read leaders from `leaders`, which ignores responses with an older leader epoch. */
@@ -41,6 +44,8 @@ export class KafkaClient {
   readonly random: Random;
   readonly leaders: KnownLeaders;
   private readonly channels = new Map<number, Channel>();
+  /** Java knows a bootstrap server by no broker's id, and so has no use for its connection once it has metadata. */
+  private readonly bootstrapChannels: Map<number, Channel>;
   private readonly channelListener: ChannelListener = {
     ready: (channel) => this.connectionChanged(channel),
     disconnected: (channel) => {
@@ -71,6 +76,7 @@ export class KafkaClient {
     private readonly listener: ClientListener,
   ) {
     this.knownBrokers = bootstrap;
+    this.bootstrapChannels = context.rules.asksForMetadata === "least-loaded" ? new Map() : this.channels;
     this.leaders = new KnownLeaders(context);
     this.random = context.process.random("client");
     this.retryBackoff = new Backoff(config["retry.backoff.ms"], config["retry.backoff.max.ms"]);
@@ -88,6 +94,7 @@ export class KafkaClient {
         config["socket.connection.setup.timeout.ms"],
         config["socket.connection.setup.timeout.max.ms"],
       ),
+      apiVersionsTimeoutUs: this.apiVersionsTimeoutUs,
       buffers: buffersOf(config["send.buffer.bytes"], config["receive.buffer.bytes"]),
       maxIdleUs: config["connections.max.idle.ms"] * MS,
       throttling: context.rules,
@@ -99,13 +106,7 @@ export class KafkaClient {
   }
 
   channel(broker: number): Channel {
-    let channel = this.channels.get(broker);
-    if (!channel) {
-      const { process, catalog } = this.context;
-      channel = new Channel(process, catalog.broker(broker), this.channelOptions, this.channelListener);
-      this.channels.set(broker, channel);
-    }
-    return channel;
+    return this.channelIn(this.channels, broker);
   }
 
   get hasConnection(): boolean {
@@ -124,7 +125,8 @@ export class KafkaClient {
 
   /** Drops every connection. */
   disconnect(): void {
-    for (const channel of this.channels.values()) if (channel.state !== "disconnected") channel.disconnect();
+    for (const channel of [...this.channels.values(), ...this.bootstrapChannels.values()])
+      if (channel.state !== "disconnected") channel.disconnect();
   }
 
   /** Empty until the topic's metadata has arrived. */
@@ -166,10 +168,15 @@ export class KafkaClient {
     const { knownBrokers } = this;
     const { now } = this.context.process;
     const offset = this.random.below(knownBrokers.length);
-    const isJava = this.context.rules.asksForMetadata === "least-loaded";
+    const { asksForMetadata } = this.context.rules;
+    const isJava = asksForMetadata === "least-loaded";
+    const channels = knownBrokers === this.bootstrap ? this.bootstrapChannels : this.channels;
     // Lower is better, and the second number breaks ties.
     const rank = (channel: Channel | undefined): [number, number] => {
       if (!channel) return [2, -1];
+      // librdkafka prefers the broker that it last sent to, in whole seconds, even if that one does not answer.
+      if (asksForMetadata === "every-second" && channel.state === "ready")
+        return [0, Math.floor((now - channel.lastSentUs) / SECOND)];
       // The other clients take any connected broker, and wait for none that is still connecting.
       if (!isJava && channel.state !== "disconnected") return [channel.state === "ready" ? 0 : 3, 0];
       if (channel.state === "ready")
@@ -183,11 +190,30 @@ export class KafkaClient {
     let best = { broker: knownBrokers[0], rank: [5, 0] };
     for (let step = 0; step < knownBrokers.length; step++) {
       const broker = knownBrokers[(offset + step) % knownBrokers.length];
-      const [kind, load] = rank(this.channels.get(broker));
+      const [kind, load] = rank(channels.get(broker));
       if (kind < best.rank[0] || (kind === best.rank[0] && load < best.rank[1]))
         best = { broker, rank: [kind, load] };
     }
-    return this.channel(best.broker);
+    return this.channelIn(channels, best.broker);
+  }
+
+  private channelIn(channels: Map<number, Channel>, broker: number): Channel {
+    let channel = channels.get(broker);
+    if (!channel) {
+      const { process, catalog } = this.context;
+      channel = new Channel(process, catalog.broker(broker), this.channelOptions, this.channelListener);
+      channels.set(broker, channel);
+    }
+    return channel;
+  }
+
+  /** kafkajs asks only its first broker, and takes the answer for all. */
+  private get apiVersionsTimeoutUs(): number | undefined {
+    const { apiVersions, asksForMetadata } = this.context.rules;
+    if (!apiVersions || asksForMetadata === "any-connected") return undefined;
+    return asksForMetadata === "every-second"
+      ? LIBRDKAFKA_VERSIONS_TIMEOUT_US
+      : this.config["request.timeout.ms"] * MS;
   }
 
   private needs(topic: string): boolean {

@@ -115,6 +115,8 @@ export class Voter implements ReplicaListener {
   }
 
   fetched(): void {
+    // After a pause the Raft thread sees the time before the network thread hands it the response.
+    if (this.timeout.dueUs <= this.context.process.now) return;
     this.hasFetched = true;
     this.timeout.after(this.fetchTimeoutUs + this.replica.random.below(TIMER_SLACK_US));
   }

@@ -25,6 +25,8 @@ export interface ChannelOptions {
   /** The backoff starts over once no attempt has been made for this long after its end. By default it never does. */
   backoffLapseUs?: number;
   setupTimeout: Backoff;
+  /** A client that has this asks each new connection for its API versions, and sends nothing else until it has them. */
+  apiVersionsTimeoutUs?: number;
   buffers: SocketBuffers;
   /** `connections.max.idle.ms`. */
   maxIdleUs?: number;
@@ -61,6 +63,8 @@ const ATTEMPT_US = 200;
 /** A sleeping client is asked again ever less often, up to this interval. */
 const ASLEEP_CHECK_US = 50 * MS;
 
+const API_VERSIONS = { api: "ApiVersions" } as const;
+
 /** A request that awaits its response. It doubles as the frame that is sent, which saves an allocation. */
 interface Call extends RequestFrame {
   bytes: number;
@@ -77,11 +81,14 @@ export class Channel implements SocketHandler<ResponseFrame> {
   /** Why the last connection ended. */
   failure: "NETWORK_EXCEPTION" | "REQUEST_TIMED_OUT" = "NETWORK_EXCEPTION";
   lastAttemptUs = -1;
+  lastSentUs = 0;
   /** The channel does not try to connect before this time. */
   reconnectAtUs = 0;
   private failures = 0;
   /** Only failed attempts to connect lengthen the setup timeout. Losing an open connection does not. */
   private failedSetups = 0;
+  /** The socket is open, and the answer to ApiVersions has yet to come. */
+  private awaitsVersions = false;
   private socket: Socket<RequestFrame> | null = null;
   /** These calls are in flight if the channel is ready, and otherwise wait for the connection. */
   private readonly calls = new Queue<Call>();
@@ -155,6 +162,7 @@ export class Channel implements SocketHandler<ResponseFrame> {
       done,
     };
     this.calls.push(call);
+    this.lastSentUs = this.process.now;
     this.timeoutTimer().noLaterThan(deadlineUs);
     if (this.state !== "ready") this.connect();
     else if (throttle === null) this.socket?.send(call, bytes);
@@ -168,7 +176,7 @@ export class Channel implements SocketHandler<ResponseFrame> {
 
   /** For acks=0, on a ready channel: `done` learns whether the request got as far as the socket buffer. */
   sendOneWay(request: Request, done: (written: boolean) => void, bytes: number): void {
-    this.usedUs = this.process.now;
+    this.usedUs = this.lastSentUs = this.process.now;
     this.onWritten = done;
     this.writeDeadlineUs = this.process.now + this.options.requestTimeoutUs;
     this.timeoutTimer().noLaterThan(this.writeDeadlineUs);
@@ -194,6 +202,7 @@ export class Channel implements SocketHandler<ResponseFrame> {
     this.socket?.close();
     this.socket = null;
     this.state = "disconnected";
+    this.awaitsVersions = false;
     this.calls.drain();
     this.abandoned = 0;
     // The throttle time itself outlasts the connection, as in the Java client.
@@ -202,24 +211,24 @@ export class Channel implements SocketHandler<ResponseFrame> {
     for (const timer of [this.connector, this.timeout, this.written, this.idle]) timer?.cancel();
   }
 
+  /** The kernel of a paused broker accepts a connection too, so only an answer shows that the broker is there. */
   connected(): void {
-    this.state = "ready";
-    this.failures = this.failedSetups = 0;
-    this.usedUs = this.process.now;
-    this.connector?.cancel();
-    if (this.options.maxIdleUs !== undefined) {
-      this.idle ??= this.process.timer(Channel.actions.idle, this);
-      this.idle.after(this.options.maxIdleUs);
+    const { apiVersionsTimeoutUs, headers } = this.options;
+    this.failedSetups = 0;
+    if (apiVersionsTimeoutUs === undefined) {
+      this.becomeReady();
+      return;
     }
-    if (this.throttle !== null) this.heldBack?.push(...this.calls.toArray());
-    else for (const call of this.calls.toArray()) this.socket?.send(call, call.bytes);
-    this.listener?.ready(this);
+    this.awaitsVersions = true;
+    this.connectTimer().after(apiVersionsTimeoutUs);
+    this.socket?.send({ header: headers.of(API_VERSIONS.api), body: API_VERSIONS }, SMALL_MESSAGE_BYTES);
   }
 
   received({ throttleTimeUs, body }: ResponseFrame): void {
     this.usedUs = this.process.now;
     if (throttleTimeUs > 0) this.holdBack(throttleTimeUs);
-    if (this.abandoned > 0) this.abandoned--;
+    if (this.awaitsVersions) this.becomeReady();
+    else if (this.abandoned > 0) this.abandoned--;
     else this.calls.shift()?.done(body);
   }
 
@@ -230,6 +239,21 @@ export class Channel implements SocketHandler<ResponseFrame> {
 
   closed(): void {
     this.fail("NETWORK_EXCEPTION");
+  }
+
+  private becomeReady(): void {
+    this.state = "ready";
+    this.awaitsVersions = false;
+    this.failures = 0;
+    this.usedUs = this.lastSentUs = this.process.now;
+    this.connector?.cancel();
+    if (this.options.maxIdleUs !== undefined) {
+      this.idle ??= this.process.timer(Channel.actions.idle, this);
+      this.idle.after(this.options.maxIdleUs);
+    }
+    if (this.throttle !== null) this.heldBack?.push(...this.calls.toArray());
+    else for (const call of this.calls.toArray()) this.socket?.send(call, call.bytes);
+    this.listener?.ready(this);
   }
 
   private connectTimer(): Timer {
@@ -331,7 +355,7 @@ export class Channel implements SocketHandler<ResponseFrame> {
     const { onWritten } = this;
     // A call that times out while it waits for the backoff must not renew that backoff, or no attempt would ever be made.
     const isBackingOff = this.state === "disconnected" && this.reconnectAtUs > this.process.now;
-    if (this.state === "connecting") this.failedSetups++;
+    if (this.state === "connecting" && !this.awaitsVersions) this.failedSetups++;
     this.close();
     this.failure = failure;
     if (!isBackingOff) {

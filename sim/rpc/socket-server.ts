@@ -44,6 +44,7 @@ export class SocketServer implements ConnectionOwner, ServerMeters {
     this.ioThreads = new ThreadPool(process, config["num.io.threads"], (connection) =>
       this.handle(connection),
     );
+    this.serve<"ApiVersions">({ ApiVersions: (_, caller) => caller.respond({ error: "NONE" }) });
   }
 
   countSkippedPolls(): void {

@@ -31,13 +31,13 @@ export class OvertakingSends {
 }
 
 /** They wait on a lock. Waking the next in line costs each one a few microtasks, which the last is spared. */
-function swapLastTwo(queues: readonly PartitionQueue[]): void {
-  const [last, previous] = queues
+export function swapLastTwo(queues: Iterable<PartitionQueue>): void {
+  const [last, previous] = [...queues]
     .flatMap((queue) => waitingSends(queue).slice(-2))
     .reverse()
     .sort((a, b) => b.createdUs - a.createdUs);
   if (!previous || previous.queue !== last.queue) return;
-  reorder(last.queue, (sends) => [...sends.slice(0, -2), last, previous]);
+  reorder(last.queue, (sends) => [...sends.slice(0, -2), ...sends.slice(-2).reverse()]);
 }
 
 /** A send that is made between the throttle's end and the timer goes at once. */

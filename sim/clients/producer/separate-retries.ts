@@ -5,13 +5,15 @@ import type { RecordBatch } from "../../protocol/records.ts";
 import type { Channel } from "../../rpc/channel.ts";
 import { retryWaitUs } from "../retry-wait.ts";
 import { DeliveryTracker } from "./delivery-tracker.ts";
+import { swapLastTwo } from "./overtaking-sends.ts";
 import { NOT_TRIED, type PartitionQueue, type ProducerBatch } from "./partition-queue.ts";
 
 /** An idempotent producer's send fails when it has waited this long for the one before it. */
 const LOCK_TIMEOUT_US = 0xffff * MS;
 
-/** The first send waits while Node loads most of kafkajs. On the machine that made the recordings, that took this long. */
-const LOADING_US = { least: 20 * MS, most: 60 * MS };
+/** The first sends wait for metadata and then for a connection, while Node loads kafkajs. The times are from the recordings. */
+const FIRST_METADATA_US = { least: 40 * MS, most: 75 * MS };
+const FIRST_CONNECTION_US = { least: 10 * MS, most: 35 * MS };
 
 /** A send that waits for fresh metadata. */
 interface Waiting {
@@ -96,9 +98,16 @@ export class SeparateRetries extends DeliveryTracker {
   }
 
   private load(): Timer {
+    return this.afterLoading(FIRST_METADATA_US, () => {
+      if (!this.idempotence?.isTransactional) swapLastTwo(this.accumulator.queues.values());
+      this.loading = this.afterLoading(FIRST_CONNECTION_US, () => {});
+    });
+  }
+
+  private afterLoading({ least, most }: { least: number; most: number }, then: () => void): Timer {
     const { process } = this.context;
-    const us = this.client.random.between(LOADING_US.least, LOADING_US.most) * process.machine.handoverFactor;
-    return process.after(Math.round(us), () => this.aroundExpiry(() => {}));
+    const us = this.client.random.between(least, most) * process.machine.handoverFactor;
+    return process.after(Math.round(us), () => this.aroundExpiry(then));
   }
 
   private awaitMetadata(batch: ProducerBatch, error: ErrorCode): void {

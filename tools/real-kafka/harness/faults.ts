@@ -102,7 +102,9 @@ export class RealFaults {
     this.inTurn(process, name, () => {
       resume = process.pause();
     });
-    return () => this.inTurn(process, "resume", () => resume?.());
+    // It waits only for its pause, since a start that has come meanwhile may be waiting for the paused process to exit.
+    const paused = this.latest.get(process);
+    return () => void this.perform("resume", () => resume?.(), paused);
   }
 
   private restore(process: Process): void {

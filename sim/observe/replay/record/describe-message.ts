@@ -36,7 +36,7 @@ export function trafficOf(request: Request): Message["traffic"] {
   if (request.api === "Fetch") return request.params.replicaId < 0 ? "consume" : "replication";
   if (request.api === "ListOffsets") return request.replicaId < 0 ? "consume" : "replication";
   if (request.api === "OffsetsForLeaderEpoch") return "replication";
-  if (request.api === "Metadata") return "metadata";
+  if (request.api === "Metadata" || request.api === "ApiVersions") return "metadata";
   return "groupId" in request ? "group" : "control";
 }
 
@@ -102,6 +102,7 @@ function summaryOf(fields: Fields, request: Request, records: number): string {
   }
   if (request.api === "FindCoordinator" && isRequest && request.keyType === "transaction")
     return `for the transactional id ${request.key}`;
+  if (request.api === "ApiVersions") return isRequest ? "on a new connection" : "what the broker supports";
   if (request.api === "Metadata") return isRequest ? listed(request.topics) : "leaders and live brokers";
   const operations = (fields.multis as Operation[][] | undefined)?.flat() ?? [];
   const paths = (fields.paths as string[] | undefined) ?? operations.map(({ op, path }) => `${op} ${path}`);
