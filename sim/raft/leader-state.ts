@@ -7,10 +7,7 @@ import type { Caller } from "../rpc/connection.ts";
 import { bytesOf } from "./log.ts";
 import type { RaftReplica } from "./replica.ts";
 
-/**
- * An idle controller appends a no-op this often, which answers every delayed fetch at the same moment. The
- * answers are modelled, and the no-ops are not.
- */
+/** An idle controller appends a no-op this often, which answers every delayed fetch at the same moment. */
 const IDLE_INTERVAL_US = 500 * MS;
 
 interface DelayedFetch {
@@ -24,7 +21,7 @@ interface Progress {
 }
 
 export function refusal({ view }: RaftReplica): QuorumFetchResponse {
-  return { ...view, error: "NOT_LEADER_OR_FOLLOWER", entries: [], highWatermark: 0, diverging: null };
+  return { ...view, error: "NOT_LEADER_OR_FOLLOWER", entries: [], noOps: 0, highWatermark: 0, diverging: null };
 }
 
 /** A leader's state for one epoch. It serves fetches, and commits what a majority of the voters has synced. */
@@ -53,7 +50,10 @@ export class LeaderState {
     this.writer = process.timer(() => this.flush());
     this.noOpTimer = process.every(
       IDLE_INTERVAL_US,
-      () => this.completeDelayedFetches(),
+      () => {
+        log.noOps++;
+        this.completeDelayedFetches();
+      },
       replica.random.below(IDLE_INTERVAL_US),
     );
   }
@@ -143,9 +143,9 @@ export class LeaderState {
       return;
     }
     const entries = log.entries.slice(request.endOffset);
-    const { epoch, leader } = log;
+    const { epoch, leader, noOps } = log;
     caller.respond(
-      { epoch, leader, error: "NONE", entries, highWatermark, diverging: null },
+      { epoch, leader, error: "NONE", entries, noOps, highWatermark, diverging: null },
       bytesOf(entries),
     );
   }

@@ -16,6 +16,8 @@ export function bytesOf(entries: readonly MetadataEntry[]): number {
 export class QuorumLog implements Volume {
   epoch: number;
   votedFor: string | null = null;
+  /** How many of the idle controller's no-op records it holds. They take no offset here, and count only in a vote. */
+  noOps = 0;
   /** How far a broker has acted on it. */
   publishedOffset: number;
   /** When each entry is safe on the device. */
@@ -42,9 +44,9 @@ export class QuorumLog implements Volume {
   }
 
   /** Raft's rule for votes. */
-  isAheadOf({ lastEpoch, endOffset }: LogEnd): boolean {
+  isAheadOf({ lastEpoch, endOffset, noOps }: LogEnd & { noOps: number }): boolean {
     const { end } = this;
-    return end.lastEpoch === lastEpoch ? end.endOffset > endOffset : end.lastEpoch > lastEpoch;
+    return (end.lastEpoch - lastEpoch || end.endOffset - endOffset || this.noOps - noOps) > 0;
   }
 
   /** When all that it holds is safe on the device. */
@@ -71,7 +73,7 @@ export class QuorumLog implements Volume {
 
   wipe(): void {
     this.truncate(0);
-    this.epoch = this.publishedOffset = 0;
+    this.epoch = this.publishedOffset = this.noOps = 0;
     this.votedFor = this.leader = null;
   }
 

@@ -138,6 +138,7 @@ export class RaftReplica {
     // Only a quorum that has lost its disks can take back what it committed.
     this.highWatermark = Math.min(this.highWatermark, log.entries.length);
     if (entries.length > 0) log.append(entries);
+    if (!diverging) log.noOps = response.noOps;
     if (diverging || entries.length > 0) this.reportLogEnd();
     // The next fetch acknowledges these entries, so it waits until they are on the device.
     this.fetcher.at(log.safeAtUs);

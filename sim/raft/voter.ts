@@ -180,7 +180,7 @@ export class Voter implements ReplicaListener {
       log.leader = null;
       log.votedFor = this.context.process.name;
     }
-    const request = { api: "Vote", epoch: log.epoch, preVote, ...log.end } as const;
+    const request = { api: "Vote", epoch: log.epoch, preVote, noOps: log.noOps, ...log.end } as const;
     const election = { request, granted: 0, rejected: 0 };
     this.election = election;
     for (const peer of this.peers) this.requestVote(election, peer);

@@ -329,3 +329,16 @@ describe("consumers", () => {
     });
   });
 });
+
+test.each([
+  ["java", { "request.timeout.ms": 2000, "enable.idempotence": false }],
+  ["librdkafka", { "socket.timeout.ms": 2000, "request.timeout.ms": 1000 }],
+])("%s sends no retry to a paused broker, and so repeats a record only once", (client, config) => {
+  const { records } = play(client, {
+    duration: "25s",
+    topics: alone,
+    producer: { rate: 1, start: "4.5s", stop: "6s", config },
+    timeline: [{ at: "5s", do: "pause", target: "broker-0", for: "11s" }],
+  });
+  expect(records).toMatchObject({ acked: 2, failed: 0, duplicated: 1 });
+});

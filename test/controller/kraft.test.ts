@@ -17,6 +17,14 @@ test("an undisturbed cluster appends nothing to the metadata log", () => {
 });
 
 describe("the quorum", () => {
+  test.each([
+    ["3.9", [expect.not.stringMatching("controller-2")]],
+    ["4.1", []],
+  ])("on %s, a follower that wakes from a long pause leads to these elections: %j", (kafka, elected) => {
+    const { events } = on(kafka, [at("5s", "pause", "controller-2", { for: "6s" })]);
+    expect(events("controller-elected").map(({ node }) => node)).toEqual(elected);
+  });
+
   test.each(["3.3", "4.1"])(
     "on %s it replaces a dead leader within seconds, and a stopping one at once",
     (kafka) => {

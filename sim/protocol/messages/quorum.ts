@@ -31,6 +31,7 @@ export interface VoteRequest extends LogEnd {
   epoch: number;
   /** It only asks whether it would win, and binds nobody (KIP-996). */
   preVote: boolean;
+  noOps: number;
 }
 
 export interface VoteResponse extends QuorumView {
@@ -58,6 +59,7 @@ export interface QuorumFetchRequest extends LogEnd {
 export interface QuorumFetchResponse extends QuorumView {
   error: "NONE" | "NOT_LEADER_OR_FOLLOWER";
   entries: readonly MetadataEntry[];
+  noOps: number;
   highWatermark: number;
   /** Where the leader's log leaves the last epoch that the two may share. */
   diverging: LogEnd | null;
