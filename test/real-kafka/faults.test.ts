@@ -20,12 +20,22 @@ async function doneBy(timeline, oversleepMs = 0): Promise<string[]> {
       if (running !== to) note(text);
       running = to;
     };
+    let awake = Promise.resolve();
     const pause = () => {
       note("pause");
-      return () => note("resume");
+      let wake: () => void;
+      awake = new Promise((resolve) => {
+        wake = resolve;
+      });
+      return () => {
+        note("resume");
+        wake();
+      };
     };
+    // A stopped process can start again only once it has exited, which a paused one cannot.
+    const start = () => (running ? undefined : awake.then(change("start", true)));
     const [kill, stop, powerOff] = ["kill", "stop", "power-off"].map((text) => change(text, false));
-    return { name, start: change("start", true), kill, stop, powerOff, pause };
+    return { name, start, kill, stop, powerOff, pause };
   };
   const processes = ["broker-0", "broker-1"].map(processOf);
   const network = {
@@ -63,6 +73,11 @@ const cut = { from: "broker-1" };
 const slow = (bandwidth) => ({ network: { bandwidth } });
 
 it.each([
+  [
+    "a stop ends during a pause",
+    [lasting(1, "pause", 9), lasting(3, "stop", 2)],
+    ["1 pause", "3 stop", "10 resume", "10 start"],
+  ],
   ["a start ends a pause", [lasting(1, "pause", 9), at(3, "start")], ["1 pause", "3 resume"]],
   [
     "cuts that touch leave no gap",
