@@ -21,7 +21,14 @@ interface Progress {
 }
 
 export function refusal({ view }: RaftReplica): QuorumFetchResponse {
-  return { ...view, error: "NOT_LEADER_OR_FOLLOWER", entries: [], noOps: 0, highWatermark: 0, diverging: null };
+  return {
+    ...view,
+    error: "NOT_LEADER_OR_FOLLOWER",
+    entries: [],
+    noOps: 0,
+    highWatermark: 0,
+    diverging: null,
+  };
 }
 
 /** A leader's state for one epoch. It serves fetches, and commits what a majority of the voters has synced. */

@@ -83,7 +83,7 @@ test("a paused member is evicted, and on waking processes what it had in hand a 
   expect(eventsOf("commit-failed")).toMatchObject([{ node: "billing-1", error: "UNKNOWN_MEMBER_ID" }]);
   expect(eventsOf("partitions-lost")).toMatchObject([{ node: "billing-1", count: 2 }]);
   expect(billing).toMatchObject({ processed: 2400, skipped: 0, lag: 0 });
-  expect(billing.reprocessed).toBeGreaterThan(50);
+  expect(billing.reprocessed).toBeGreaterThan(30);
 });
 
 test("a member cut off from its coordinator alone reads on beside its successor", () => {

@@ -174,7 +174,8 @@ export class ZooKeeperBroker implements Program, SessionListener {
     const { process } = this.context;
     const random = process.random("quota threads");
     yield* process.sleep(random.below(QUOTA_POLL_US));
-    for (let thread = 1; thread < QUOTA_THREADS; thread++) yield* process.sleep(random.below(2) * QUOTA_POLL_US);
+    for (let thread = 1; thread < QUOTA_THREADS; thread++)
+      yield* process.sleep(random.below(2) * QUOTA_POLL_US);
   }
 
   private enter(phase: BrokerPhase): void {

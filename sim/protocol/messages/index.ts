@@ -11,7 +11,13 @@ interface ConnectionApis {
 }
 
 /** Every API by its name, as [request, response]. */
-export type Apis = ConnectionApis & DataApis & ControlApis & AdminApis & QuorumApis & GroupApis & TransactionApis;
+export type Apis = ConnectionApis &
+  DataApis &
+  ControlApis &
+  AdminApis &
+  QuorumApis &
+  GroupApis &
+  TransactionApis;
 export type Api = keyof Apis;
 export type RequestOf<A extends Api> = Apis[A][0];
 export type ResponseOf<A extends Api> = Apis[A][1];
@@ -26,7 +32,10 @@ export type BrokerApi = keyof DataApis | keyof GroupApis | keyof TransactionApis
 export type BrokerControlApi = "LeaderAndIsr" | "UpdateMetadata" | "StopReplica";
 export type ZooKeeperControllerApi = Exclude<keyof ControlApis, BrokerControlApi> | keyof AdminApis;
 export type VoterApi = "Vote" | "BeginQuorumEpoch" | "EndQuorumEpoch" | "QuorumFetch";
-export type KRaftControllerApi = Exclude<Api, keyof ConnectionApis | BrokerApi | BrokerControlApi | VoterApi | "ControlledShutdown">;
+export type KRaftControllerApi = Exclude<
+  Api,
+  keyof ConnectionApis | BrokerApi | BrokerControlApi | VoterApi | "ControlledShutdown"
+>;
 
 /** The size of a request or response that carries no records and few partitions. */
 export const SMALL_MESSAGE_BYTES = 100;

@@ -5,7 +5,7 @@ import type { BrokerPlan } from "../../../sim/scenario/plan/cluster-plan.ts";
 import { Client, clientPlans, hasOwnHost } from "./client.ts";
 import { borrowsTools, type Installations } from "./installation.ts";
 import { OWN_JAVA } from "./libraries.ts";
-import { OFFSETS_TOPIC, MetadataStore, type StoreEntry } from "./metadata-store.ts";
+import { MetadataStore, OFFSETS_TOPIC, type StoreEntry } from "./metadata-store.ts";
 import { mirrorNodeOf, RealMirror } from "./mirror.ts";
 import type { RunData } from "./run-data.ts";
 import type { RealScenario } from "./scenario.ts";
@@ -153,7 +153,11 @@ export class RealCluster {
   /** Without an assignment Kafka creates the topic itself, with these settings, for the first group. */
   private async placeOffsetsTopic(assignment: number[][]): Promise<void> {
     if (assignment.length === 0) return;
-    const config = { "cleanup.policy": "compact", "compression.type": "producer", "segment.bytes": 104_857_600 };
+    const config = {
+      "cleanup.policy": "compact",
+      "compression.type": "producer",
+      "segment.bytes": 104_857_600,
+    };
     await this.administer({ do: "create-topics", topics: [{ name: OFFSETS_TOPIC, assignment, config }] });
   }
 
