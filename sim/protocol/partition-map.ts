@@ -1,17 +1,18 @@
 import type { TopicPartition } from "./topic-partition.ts";
 
-const LEAST_SLOTS = 16;
-const MOST_SLOTS = 1024;
+/** The cache doubles once it has missed so often for each of the map's entries, up to as many slots for each. */
+const MISSES_PER_ENTRY = 4;
 
 /** A map with a cache in front of it: a request looks up each of its partitions several times. */
 export class PartitionMap<Value extends { readonly tp: TopicPartition }> {
   size = 0;
   private readonly all = new Map<TopicPartition, Value>();
   /**
-   * Each slot is a partition and then its value. Most of the maps in a large cluster hold one partition, so the cache
-   * grows with the map.
+   * Each slot is a partition and then its value. Most of a large cluster's partitions are idle, so the cache grows
+   * only as it misses.
    */
   private recent: (TopicPartition | Value | undefined)[] = emptySlots(1);
+  private misses = 0;
 
   get(tp: TopicPartition): Value | undefined {
     const slot = this.slotOf(tp);
@@ -21,9 +22,6 @@ export class PartitionMap<Value extends { readonly tp: TopicPartition }> {
   add(value: Value): void {
     const { tp } = value;
     this.size = this.all.set(tp, value).size;
-    const slots = this.recent.length / 2;
-    if (this.size > 1 && slots < Math.min(2 * this.size, MOST_SLOTS))
-      this.recent = emptySlots(Math.max(LEAST_SLOTS, 4 * slots));
     this.remember(tp, value);
   }
 
@@ -38,6 +36,12 @@ export class PartitionMap<Value extends { readonly tp: TopicPartition }> {
 
   private lookUp(tp: TopicPartition): Value | undefined {
     const value = this.all.get(tp);
+    const limit = MISSES_PER_ENTRY * this.size;
+    if (++this.misses > limit) {
+      const slots = this.recent.length / 2;
+      if (slots < limit) this.recent = emptySlots(2 * slots);
+      this.misses = 0;
+    }
     this.remember(tp, value);
     return value;
   }

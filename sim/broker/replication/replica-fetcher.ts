@@ -241,7 +241,7 @@ export class ReplicaFetcher {
   }
 
   private handleError(followed: PartitionFetchState, error: ErrorCode): void {
-    followed.notBeforeUs = this.process.now + this.backoffUs;
+    followed.notBeforeUs = this.backoffEndUs;
     if (error !== "FENCED_LEADER_EPOCH") return;
     followed.phase = "fenced";
     this.leaveSession(followed);
@@ -305,7 +305,7 @@ export class ReplicaFetcher {
   /** The connection has failed, which also ends the fetch session. */
   private connectionFailed(): void {
     this.newSession();
-    for (const followed of this.followed.values()) followed.notBeforeUs = this.process.now + this.backoffUs;
+    for (const followed of this.followed.values()) followed.notBeforeUs = this.backoffEndUs;
     this.resume();
   }
 
@@ -336,6 +336,11 @@ export class ReplicaFetcher {
     if (followed.changed) return;
     followed.changed = true;
     this.changed.push(followed);
+  }
+
+  /** Rounding lets V8 store it as an integer. Otherwise the first error would make it rebuild every partition's state. */
+  private get backoffEndUs(): number {
+    return Math.ceil(this.process.now + this.backoffUs);
   }
 
   /** The backoff is at least 10 ms, because even a release without one takes some time to retry. */

@@ -110,6 +110,7 @@ export class ClusterView {
       }
       case "release-installed":
         this.topology.install(fact.node, fact);
+        this.hostedPartitions.get(fact.node)?.recount();
         return;
       case "process":
         this.processChanged(fact.node, fact.state);

@@ -29,9 +29,13 @@ export class HostedPartitions {
   ) {}
 
   update(tp: TopicPartition, state: PartitionState | null): void {
-    if (state) this.told.set(tp, state);
-    else this.told.delete(tp);
-    this.counted = null;
+    const { told, counted } = this;
+    if (counted) {
+      this.count(counted, told.get(tp), -1);
+      this.count(counted, state, 1);
+    }
+    if (state) told.set(tp, state);
+    else told.delete(tp);
   }
 
   /** To be called when `min.insync.replicas` may have changed. */
@@ -44,17 +48,21 @@ export class HostedPartitions {
   }
 
   counts(): ReplicaCounts {
-    if (this.counted) return this.counted;
-    const counts = { ...NO_REPLICAS, hosted: this.told.size };
-    for (const state of this.told.values()) {
-      if (state.leader !== this.id) continue;
-      const spare = state.isr.length - this.metadata.minIsr(state);
-      counts.led++;
-      if (state.isr.length < state.replicas.length - state.adding.length) counts.underReplicated++;
-      if (spare < 0) counts.underMinIsr++;
-      if (spare === 0) counts.atMinIsr++;
+    if (this.counted === null) {
+      this.counted = { ...NO_REPLICAS };
+      for (const state of this.told.values()) this.count(this.counted, state, 1);
     }
-    this.counted = counts;
-    return counts;
+    return { ...this.counted };
+  }
+
+  private count(counts: ReplicaCounts, state: PartitionState | null | undefined, step: 1 | -1): void {
+    if (!state) return;
+    counts.hosted += step;
+    if (state.leader !== this.id) return;
+    const spare = state.isr.length - this.metadata.minIsr(state);
+    counts.led += step;
+    if (state.isr.length < state.replicas.length - state.adding.length) counts.underReplicated += step;
+    if (spare < 0) counts.underMinIsr += step;
+    if (spare === 0) counts.atMinIsr += step;
   }
 }

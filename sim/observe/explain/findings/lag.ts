@@ -18,12 +18,13 @@ export function lagFindings(
   clusterView: ClusterView,
 ): FindingDraft[] {
   const { nowUs, eventIndex } = clusterView;
+  const pausesOf = groupedBy(pauses, ({ group }) => group);
   return [...groupedBy(backlogs, ({ group }) => group)].flatMap(([group, own]): FindingDraft[] => {
     const { commit, config, mirror, processingTimeUs } = groupPlan(group, clusterView);
     const { tp, sinceUs } = highest(own, (backlog) => -backlog.sinceUs);
     const ageMs = (nowUs - sinceUs) / MS;
     const usualMs = commit === "auto" ? config["auto.commit.interval.ms"] : 0;
-    const standsStill = pauses.some((pause) => pause.ongoing && pause.group === group && pause.tp === tp);
+    const standsStill = pausesOf.get(group)?.some((pause) => pause.ongoing && pause.tp === tp);
     if (mirror || commit === "never" || standsStill || ageMs < usualMs + NOTABLE_LAG_MS) return [];
     if (groupOutage(group, clusterView)) return [];
     const outage = whyNotStored(group, { fromUs: sinceUs, toUs: nowUs }, clusterView);
