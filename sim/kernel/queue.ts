@@ -1,41 +1,55 @@
-/** Shared by the queues that have never held an item, which most of a large cluster's have not. */
-const UNUSED = [undefined];
+/** Shared by the queues that have never held two items, which most of a large cluster's have not. */
+const UNUSED: never[] = [];
 
-/** A ring buffer: `Array.shift` is slow on long arrays, and these queues are on every request's path. */
+/**
+ * A first item, and a ring buffer for the rest. `Array.shift` is slow on long arrays, and these queues are on every
+ * request's path.
+ */
 export class Queue<T> {
   length = 0;
-  private items: (T | undefined)[] = UNUSED;
-  /** The capacity less one. The capacity is 0 or a power of two. */
+  private first: T | undefined = undefined;
+  private rest: (T | undefined)[] = UNUSED;
+  /** The ring's capacity less one. The capacity is 0 or a power of two. */
   private mask = -1;
   private head = 0;
 
   peek(): T | undefined {
-    return this.items[this.head];
+    return this.first;
   }
 
   /** The item `index` places behind the first, which must exist. */
   at(index: number): T {
-    return this.items[(this.head + index) & this.mask] as T;
+    return (index === 0 ? this.first : this.rest[(this.head + index - 1) & this.mask]) as T;
   }
 
   push(item: T): void {
-    if (this.length > this.mask) this.grow();
-    this.items[(this.head + this.length++) & this.mask] = item;
+    if (this.length === 0) this.first = item;
+    else {
+      this.makeRoom();
+      this.rest[(this.head + this.length - 1) & this.mask] = item;
+    }
+    this.length++;
   }
 
   unshift(item: T): void {
-    if (this.length > this.mask) this.grow();
-    this.head = (this.head - 1) & this.mask;
-    this.items[this.head] = item;
+    if (this.length > 0) {
+      this.makeRoom();
+      this.head = (this.head - 1) & this.mask;
+      this.rest[this.head] = this.first;
+    }
+    this.first = item;
     this.length++;
   }
 
   shift(): T | undefined {
+    const item = this.first;
     if (this.length === 0) return undefined;
-    const item = this.items[this.head];
-    this.items[this.head] = undefined;
-    this.head = (this.head + 1) & this.mask;
-    this.length--;
+    if (--this.length === 0) this.first = undefined;
+    else {
+      this.first = this.rest[this.head];
+      this.rest[this.head] = undefined;
+      this.head = (this.head + 1) & this.mask;
+    }
     return item;
   }
 
@@ -48,17 +62,24 @@ export class Queue<T> {
   /** Empties the queue and returns what it held. */
   drain(): T[] {
     const all = this.toArray();
-    this.items = UNUSED;
+    this.first = undefined;
+    this.rest = UNUSED;
     this.mask = -1;
     this.head = 0;
     this.length = 0;
     return all;
   }
 
+  private makeRoom(): void {
+    if (this.length - 1 > this.mask) this.grow();
+  }
+
   private grow(): void {
-    this.items =
-      this.length === 0 ? [undefined, undefined] : [...this.toArray(), ...this.items.map(() => undefined)];
-    this.mask = this.items.length - 1;
+    this.rest =
+      this.rest === UNUSED
+        ? [undefined, undefined]
+        : [...this.toArray().slice(1), ...this.rest.map(() => undefined)];
+    this.mask = this.rest.length - 1;
     this.head = 0;
   }
 }

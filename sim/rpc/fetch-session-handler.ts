@@ -1,20 +1,22 @@
+import { appended, NONE } from "../kernel/collections.ts";
 import type { FetchParams, FetchPartition, FetchRequest } from "../protocol/messages/data.ts";
 import { SMALL_MESSAGE_BYTES } from "../protocol/messages/index.ts";
 import type { TopicPartition } from "../protocol/topic-partition.ts";
 
 const PARTITION_BYTES = 33;
-const NOTHING: readonly never[] = [];
 
 /** The client's side of a fetch session, for followers and consumers. It collects the changes for the next request. */
 export class FetchSessionHandler {
-  private partitions: FetchPartition[] = [];
-  private forgotten: TopicPartition[] = [];
+  private partitions: FetchPartition[] = NONE;
+  private forgotten: TopicPartition[] = NONE;
 
   constructor(private readonly params: FetchParams) {}
 
   /** Adds a partition, or moves it to a new offset or epoch. */
   put(tp: TopicPartition, fetchOffset: number, leaderEpoch: number, lastFetchedEpoch: number): void {
-    this.partitions.push({ tp, fetchOffset, leaderEpoch, lastFetchedEpoch });
+    const wanted = { tp, fetchOffset, leaderEpoch, lastFetchedEpoch };
+    if (this.partitions === NONE) this.partitions = [wanted];
+    else this.partitions.push(wanted);
   }
 
   /**
@@ -22,13 +24,12 @@ export class FetchSessionHandler {
    * request.
    */
   forget(tp: TopicPartition): void {
-    this.forgotten.push(tp);
+    this.forgotten = appended(this.forgotten, tp);
   }
 
   build(): FetchRequest {
-    const { params, partitions } = this;
-    const forgotten = this.forgotten.length > 0 ? this.forgotten.splice(0) : NOTHING;
-    this.partitions = [];
+    const { params, partitions, forgotten } = this;
+    this.partitions = this.forgotten = NONE;
     return { api: "Fetch", params, partitions, forgotten };
   }
 }
