@@ -71,6 +71,8 @@ export class Simulation {
         if (this.takesSamples) observer.sample();
         else observer.skipSample();
       }
+      // In a cluster with very many partitions, a few timers can take much memory.
+      clock.checkUsage?.();
     }
     if (endUs > clock.now) clock.runUntil(endUs);
   }
