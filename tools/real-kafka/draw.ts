@@ -87,7 +87,7 @@ function group(choose: Chooser, kafka: Release) {
   return { name: "billing", topics: ["orders"], consumers: choose.integer(1, 2), client, config };
 }
 
-/** The first fault strikes a broker once the group has formed. A second may overlap it. */
+/** The first fault strikes a broker, when a group of two may still be forming. A second may overlap it. */
 function drawFaults(choose: Chooser, isKRaft: boolean, hasGroup: boolean) {
   const quorum = isKRaft ? "controllers" : "zookeeper";
   const broker = () => {
