@@ -195,8 +195,12 @@ class Turn {
     }
     // Empty lines before the next command only set it apart.
     while (producer?.held.endsWith("\n\n")) producer.held = producer.held.slice(0, -1);
-    // What is typed while a consumer runs goes nowhere, and is often the output that an example shows.
-    const isOutput = foregroundOf(terminal) !== undefined || terminal.exampleOutput.includes(startOf(line));
+    // What is typed while a consumer runs goes nowhere, and is often the output that an example shows. A script
+    // without prompts shows no output, so there it is a mistyped command.
+    const { exampleOutput } = terminal;
+    const goesNowhere =
+      foregroundOf(terminal) !== undefined && (!isScript || exampleOutput !== null || /^\s*(#|$)/.test(line));
+    const isOutput = goesNowhere || exampleOutput?.includes(startOf(line));
     if (isOutput && !isKnown && !hasPrompt(line) && !runsKafkaTool(line) && !/^\s*(export )?\w+=/.test(line))
       return 0;
     const printedBefore = this.output.length;
@@ -204,7 +208,7 @@ class Turn {
     if (command.trim() !== "")
       terminal.exampleOutput = hasPrompt(line)
         ? [...new Set(this.output.slice(printedBefore).map(({ text }) => startOf(text)))]
-        : [];
+        : null;
     return status;
   }
 

@@ -12,8 +12,8 @@ export interface Terminal {
   variables: ReadonlyMap<string, string>;
   /** What `>` has written. It never reaches a disk. */
   files: ReadonlyMap<string, string>;
-  /** How the lines of the last command's output began, if that command was pasted with its prompt. */
-  exampleOutput: string[];
+  /** How the lines of the last command's output began. It is null unless that command was pasted with its prompt. */
+  exampleOutput: string[] | null;
 }
 
 export const newTerminal: Terminal = {
@@ -22,7 +22,7 @@ export const newTerminal: Terminal = {
   consumers: [],
   variables: new Map(),
   files: new Map(),
-  exampleOutput: [],
+  exampleOutput: null,
 };
 
 /** A copy that can be changed without changing the original. */

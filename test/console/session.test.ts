@@ -44,6 +44,12 @@ describe.each([false, true])("a pasted quickstart (as a script: %s)", (isScript)
   });
 });
 
+test("a script's mistyped command is refused, also while a consumer runs", () => {
+  const terminal = open();
+  const script = ["kafka-topics @ --create --topic t", READ, "# Now the fault.", "brokr kill 0"].join("\n");
+  expect(terminal.type(script, true)).toMatchObject({ status: 2 });
+});
+
 test("the prompt follows the program, and the keys end what they end in a terminal", () => {
   const terminal = open();
   const prompts = [
