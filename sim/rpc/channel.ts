@@ -328,8 +328,20 @@ export class Channel implements SocketHandler<ResponseFrame> {
     else if (this.listener?.sleepsThrough?.(earliestUs))
       this.timeout?.after(MS + Math.min((this.process.now - earliestUs) / 2, ASLEEP_CHECK_US));
     else if (outlivesTimeouts && poll && this.state === "ready") this.abandonOldest();
-    else if (this.options.keepsConnecting && this.state === "connecting") this.expireUnsent();
+    else if (this.state === "connecting") this.timeOutWhileConnecting();
     else this.fail("REQUEST_TIMED_OUT");
+  }
+
+  /** An attempt gets a request timeout of its own. A call that has waited out a long backoff would otherwise cut each one short. */
+  private timeOutWhileConnecting(): void {
+    const { keepsConnecting, requestTimeoutUs } = this.options;
+    const endUs = keepsConnecting ? NEVER : this.lastAttemptUs + requestTimeoutUs;
+    if (endUs <= this.process.now) {
+      this.fail("REQUEST_TIMED_OUT");
+      return;
+    }
+    this.connector?.noLaterThan(endUs);
+    this.expireUnsent();
   }
 
   private expireUnsent(): void {

@@ -395,3 +395,16 @@ it("adds no member of another protocol while the group's own members are down", 
   });
   expect(events["action-skipped"]).toBe(1);
 });
+
+it("connects at last although the backoff takes up most of each request's timeout", () => {
+  const { records } = simulate({
+    seed: 138_663,
+    duration: "60s",
+    kafka: "3.5",
+    kraft: {},
+    brokers: [{ id: 0 }, { id: 1, network: { latency: "150ms" } }],
+    producers: [{ name: "p", topic: "t", rate: 2, stop: "16s", config: { "request.timeout.ms": 1000, "transactional.id": "p0" } }],
+    timeline: [{ at: 1662, do: "rolling-restart", how: "kill" }],
+  });
+  expect(records.pending).toBe(0);
+});

@@ -41,15 +41,14 @@ export const excuses = {
     (clusters.some(({ brokers }) => brokers.some(({ release }) => release !== brokers[0].release)) ||
       timeline.some((action) => "release" in action && action.release)),
 
-  /** Under ZooKeeper, a move back to the first replicas ends at once, even if only the new ones were in sync. */
-  "a reassignment was taken back": (part, { report, events }) =>
+  /** Under ZooKeeper, the replicas that only the first was adding are stopped at once, even if no other is in sync. */
+  "a reassignment was replaced": (part, { report, events }) =>
     report.mode === "zookeeper" &&
-    events.some(
-      (event) =>
-        event.type === "reassignment-started" &&
-        String(event.from.toSorted()) === String(event.to.toSorted()) &&
-        report.partitions[event.partition]?.isr.length === 0 &&
-        (part.subject === event.partition || isOfClients(part)),
+    Object.entries(report.partitions).some(
+      ([name, { isr }]) =>
+        isr.length === 0 &&
+        (part.subject === name || isOfClients(part)) &&
+        events.filter((event) => event.type === "reassignment-started" && event.partition === name).length > 1,
     ),
 
   /** One socket buffer gets through in each round trip, so a distant follower's fetch can time out every time. */
@@ -164,6 +163,13 @@ export const excuses = {
     clusters
       .flatMap(({ groups }) => groups)
       .some(({ name, client }) => name === subject && client.rules.storesOffsets === "after-record"),
+
+  /** It stores an offset only with a record, so a jump to the end stays uncommitted until the next one comes. */
+  "librdkafka does not commit a jump": ({ kind, subject }, { events }, { clusters, timeline }) =>
+    kind === "lag" &&
+    clusters.flatMap(({ groups }) => groups).some(({ name, client }) => name === subject && client.family === "librdkafka") &&
+    (timeline.some((step) => step.do === "seek" && step.group === subject) ||
+      events.some((event) => event.type === "offset-reset" && event.group === subject && event.from !== null)),
 } satisfies Record<string, Excuse>;
 
 export const excuseFor = (part: Unhealed, outcome: Observed, plan: Plan): string | undefined =>
