@@ -170,11 +170,13 @@ const cases = {
     timeline: [at("10s", "stop", "coordinator:g", { for: "150s" })],
     remedy: (own) => then(own, at("180s", "kill", "g-0", { for: "1s" })),
   },
-  // rd_kafka_fetch_op_app_prepare stores an offset as a record is handed over, and nothing else in the library stores one.
+  // rd_kafka_fetch_op_app_prepare stores an offset as a record is handed over, and neither a seek nor a reset stores one.
   "librdkafka does not commit a jump": {
     groups: [{ name: "g", topics: ["t"], client: "librdkafka", config: earliest, processingTime: "2s" }],
     timeline: [{ at: "12s", do: "seek", group: "g", to: "latest" }],
-    remedy: ({ groups }) => ({ groups: [{ ...groups[0], client: "java", config: { ...earliest, "max.poll.records": 1 } }] }),
+    remedy: ({ groups }) => ({
+      groups: [{ ...groups[0], client: "java", config: { ...earliest, "max.poll.records": 1 } }],
+    }),
   },
   // Its runner commits only after a batch with records in it.
   "kafkajs does not commit past a marker": {

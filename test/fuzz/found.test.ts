@@ -403,7 +403,15 @@ it("connects at last although the backoff takes up most of each request's timeou
     kafka: "3.5",
     kraft: {},
     brokers: [{ id: 0 }, { id: 1, network: { latency: "150ms" } }],
-    producers: [{ name: "p", topic: "t", rate: 2, stop: "16s", config: { "request.timeout.ms": 1000, "transactional.id": "p0" } }],
+    producers: [
+      {
+        name: "p",
+        topic: "t",
+        rate: 2,
+        stop: "16s",
+        config: { "request.timeout.ms": 1000, "transactional.id": "p0" },
+      },
+    ],
     timeline: [{ at: 1662, do: "rolling-restart", how: "kill" }],
   });
   expect(records.pending).toBe(0);

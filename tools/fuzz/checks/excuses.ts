@@ -48,7 +48,8 @@ export const excuses = {
       ([name, { isr }]) =>
         isr.length === 0 &&
         (part.subject === name || isOfClients(part)) &&
-        events.filter((event) => event.type === "reassignment-started" && event.partition === name).length > 1,
+        events.filter((event) => event.type === "reassignment-started" && event.partition === name).length >
+          1,
     ),
 
   /** One socket buffer gets through in each round trip, so a distant follower's fetch can time out every time. */
@@ -167,9 +168,13 @@ export const excuses = {
   /** It stores an offset only with a record, so a jump to the end stays uncommitted until the next one comes. */
   "librdkafka does not commit a jump": ({ kind, subject }, { events }, { clusters, timeline }) =>
     kind === "lag" &&
-    clusters.flatMap(({ groups }) => groups).some(({ name, client }) => name === subject && client.family === "librdkafka") &&
+    clusters
+      .flatMap(({ groups }) => groups)
+      .some(({ name, client }) => name === subject && client.family === "librdkafka") &&
     (timeline.some((step) => step.do === "seek" && step.group === subject) ||
-      events.some((event) => event.type === "offset-reset" && event.group === subject && event.from !== null)),
+      events.some(
+        (event) => event.type === "offset-reset" && event.group === subject && event.from !== null,
+      )),
 } satisfies Record<string, Excuse>;
 
 export const excuseFor = (part: Unhealed, outcome: Observed, plan: Plan): string | undefined =>
