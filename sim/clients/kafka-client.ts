@@ -167,8 +167,10 @@ export class KafkaClient {
   leastLoaded(maxInFlight = Number.POSITIVE_INFINITY): Channel {
     const { knownBrokers } = this;
     const { now } = this.context.process;
-    const offset = this.random.below(knownBrokers.length);
     const { asksForMetadata } = this.context.rules;
+    // kafkajs tries its bootstrap servers in the order given.
+    const isInOrder = asksForMetadata === "any-connected" && knownBrokers === this.bootstrap;
+    const offset = isInOrder ? 0 : this.random.below(knownBrokers.length);
     const isJava = asksForMetadata === "least-loaded";
     const channels = knownBrokers === this.bootstrap ? this.bootstrapChannels : this.channels;
     // Lower is better, and the second number breaks ties.

@@ -51,13 +51,15 @@ export class ClassicMember implements StoredClassicMember {
     this.session = process.timer(() => this.sessionEnded());
   }
 
-  /** When a frozen broker wakes, its timer thread ends the session before a waiting request has reached a handler. */
+  /** When a frozen broker wakes, an overdue session ends. Whether a request that has waited is still served is a race. */
   expireIfOverdue(): void {
-    if (this.session.dueUs <= this.process.now) this.sessionEnded();
+    const { process } = this;
+    if (this.session.dueUs > process.now) return;
+    if (process.random("waking").below(2) === 0) this.sessionEnded();
   }
 
   renewSession(): void {
-    this.session.after(this.sessionTimeoutUs);
+    if (this.session.dueUs > this.process.now) this.session.after(this.sessionTimeoutUs);
   }
 
   hasSubscription({ generation, owned }: Subscription): boolean {

@@ -133,6 +133,8 @@ export class CoordinatorLink {
     this.forget();
   }
 
+  protected connectionChanged(_channel: Channel): void {}
+
   protected find(): void {
     const { client, context } = this.member;
     if (this.heartbeatsRunning && context.rules.repeatsCoordinatorSearch) this.finder.after(2 * this.retryUs);
@@ -157,6 +159,7 @@ export class CoordinatorLink {
   private found(response: FindCoordinatorResponse | null): void {
     if (this.id !== null) return;
     const { now } = this.member.context.process;
+    if (response?.error !== "NONE") this.member.client.requestUpdate();
     if (response?.error === "NONE" && this.channelTo(response.coordinator).reconnectAtUs <= now)
       this.attach(response.coordinator);
     else this.finder.after(this.retryUs);
@@ -167,10 +170,13 @@ export class CoordinatorLink {
     const channel =
       this.channels.get(broker) ??
       new Channel(context.process, context.catalog.broker(broker), client.channelOptions, {
-        ready() {},
+        ready: (made) => this.connectionChanged(made),
         disconnected: (lost) => {
+          this.connectionChanged(lost);
+          // A connection that the client closes itself is no reason to ask for metadata.
+          if (lost !== this.channel) return;
           client.requestUpdate();
-          if (lost === this.channel) this.forget();
+          this.forget();
         },
       });
     this.channels.set(broker, channel);

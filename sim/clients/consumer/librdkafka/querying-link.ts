@@ -13,11 +13,13 @@ const CONNECTING_INTERVAL_US = SECOND;
  * wait there, unless the answer is another broker.
  */
 export class QueryingLink extends CoordinatorLink {
-  /** The broker that the last answer named. It becomes the coordinator once it has answered on a connection. */
+  /** The broker that the last answer named. It becomes the coordinator once its connection is ready. */
   private named: number | null = null;
 
   override forget(): void {
     this.named = null;
+    // Unlike Java, it asks for metadata even when it has closed the connection itself.
+    if (this.id !== null) this.member.client.requestUpdate();
     super.forget();
   }
 
@@ -41,20 +43,16 @@ export class QueryingLink extends CoordinatorLink {
         const channel = this.channelTo(named);
         // A newly named coordinator is tried at once.
         channel.reconnectAtUs = 0;
-        this.greet(named, channel);
+        this.connectionChanged(channel);
       }
     }
     if (this.id !== null || this.finder.isSet) return;
     this.finder.after(this.named === null ? UNKNOWN_INTERVAL_US : CONNECTING_INTERVAL_US);
   }
 
-  /** This request stands for ApiVersions, which a frozen broker does not answer though it takes the connection. */
-  private greet(broker: number, channel: Channel): void {
-    if (channel.outstanding > 0) return;
-    this.ask(channel, (response) => {
-      if (broker !== this.named || this.id !== null) return;
-      if (response === null) this.greet(broker, channel);
-      else this.attach(broker);
-    });
+  protected override connectionChanged(channel: Channel): void {
+    if (this.named === null || this.id !== null || channel !== this.channelTo(this.named)) return;
+    if (channel.state === "ready") this.attach(this.named);
+    else channel.connect();
   }
 }
