@@ -11,11 +11,17 @@ function coordinator(release = "3.9") {
   const { catalog } = broker.context;
   const partitions = catalog.partitions("orders", 2);
   broker.metadata = broker.metadata.with({ topics: new Map([["orders", { partitions }]]) });
-  const log = { batches: [], bytes: 0 };
+  const log = { batches: [], bytes: 0, endOffset: 0 };
   const writes = [];
+  const watchers = [];
   const subject = new GroupCoordinator(broker, {
     logOf: () => log,
-    append: ([batch], _, done) => writes.push({ batch, done: (error) => done([error]) }),
+    append([batch], acks, _, done) {
+      writes.push({ batch, done: acks === 1 ? () => {} : (error) => done([error]) });
+      log.endOffset++;
+      if (acks === 1) done(["NONE"]);
+    },
+    whenCommitted: (_, __, done) => watchers.push(done),
   });
   const handlers = subject.handlers();
   const send = (api, fields, client?) =>
@@ -27,6 +33,7 @@ function coordinator(release = "3.9") {
       const { batch, done } = writes.shift();
       if (error === "NONE") log.batches.push(batch);
       done(error);
+      if (writes.length === 0) for (const watcher of watchers.splice(0)) watcher(log.endOffset);
     }
   }
 

@@ -244,7 +244,11 @@ describe("consumers", () => {
 
   test("kafkajs is evicted by a slow handler, and starts over only if it has somewhere to start from", () => {
     expect(slowHandler({ brokers: 1 }, { fromBeginning: true }).groups.g.reprocessed).toBe(3);
-    expect(slowHandler({ brokers: 1 }, {}).groups.g).toMatchObject({ reprocessed: 0, rebalances: 2, lag: 1 });
+    expect(slowHandler({ brokers: 1 }, {}).groups.g).toMatchObject({
+      reprocessed: 0,
+      rebalances: 2,
+      processed: 1,
+    });
   });
 
   test("an evicted kafkajs member processes one record of each fetched partition before it joins again", () => {
