@@ -22,6 +22,9 @@ const usageHook = write(
      process.on("exit", () => require("node:fs").writeSync(3, JSON.stringify(process.resourceUsage())));`,
 );
 
+/** A command that takes longer is ended, and counts as failed. */
+const LONGEST_MS = 20 * 60_000;
+
 /** A run may fail its expectations, or be unable to tell. */
 export const measure = (...args: string[]) => measureExit([0, 1, 4], ...args);
 
@@ -32,6 +35,7 @@ export function measureExit(statuses: number[], ...args: string[]) {
     cwd: folder,
     encoding: "utf8",
     maxBuffer: 1e9,
+    timeout: LONGEST_MS,
     stdio: ["ignore", "pipe", "pipe", "pipe"],
   });
   const wall = (performance.now() - startedAt) / 1000;
