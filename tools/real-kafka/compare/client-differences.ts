@@ -25,11 +25,10 @@ export const clientDifferences: Waiver[] = [
   },
   {
     cause:
-      "The seeds spread over many seconds, and the real runs lie near one end of that range, or just outside it. The moments at which members poll and send heartbeats are probably spread otherwise than in the real clients",
+      "A slow Java member learns of a rebalance, and turns to another partition, only between polls. Its real polls were longer than those of most seeds. The cause has not been found",
     bounds: {
-      "clients-consumer-killed": { "java-group pause": 6600 },
-      "clients-leader-killed": { "kafkajs-group pause": 7000 },
-      "clients-consumer-paused": { "java-group last rebalance finished": 3300 },
+      "clients-consumer-paused": { "java-group pause": 18_000, "java-group last rebalance finished": 4000 },
+      "clients-consumer-stopped": { "java-group last rebalance finished": 5000 },
     },
   },
   {
@@ -62,13 +61,6 @@ export const clientDifferences: Waiver[] = [
   },
   {
     cause:
-      "The real member's session ran from a heartbeat 3.6 s before the kill, and the model's from one about 1 s before. An idle loop of kafkajs sends one every 5 s",
-    bounds: {
-      "clients-slow-handler": { "kafkajs-killed last rebalance finished": 3400 },
-    },
-  },
-  {
-    cause:
       "In one run, the record in flight at the kill was acknowledged as the ISR shrank, probably because one follower had it. That split the stall in two",
     bounds: {
       "clients-below-min-isr": { "rdkafka-producer stall": 8400 },
@@ -82,13 +74,9 @@ export const clientDifferences: Waiver[] = [
   },
   {
     cause:
-      "Between its retries on a coordinator that is gone, kafkajs processes a record before each heartbeat. The model's member sends the heartbeat first, and so processes nothing until it restarts",
+      "kafkajs joins again only if a commit reaches its stopping coordinator after that has resigned and before it has closed. Few seeds have that at both stops",
     bounds: {
-      "clients-clean-stop": {
-        "kafkajs-group rebalances": { "1": 0.7 },
-        "kafkajs-group pause": 11_000,
-        "kafkajs-group last rebalance finished": 7000,
-      },
+      "clients-clean-stop": { "kafkajs-group rebalances": { "1": 0.5 } },
     },
   },
   {
@@ -121,13 +109,15 @@ export const clientDifferences: Waiver[] = [
   },
   {
     cause:
-      "The real groups took a restarted member back 1.5 to 3 s sooner, and the kafkajs group paused twice as long. The cause has not been looked for",
+      "librdkafka's driver started in 0.1 s, and so joined before the other member's next heartbeat. With several libraries in one scenario, the model gives each the 1.4 s of a JVM",
     bounds: {
-      "clients-consumer-stopped": {
-        "rdkafka-group last rebalance finished": 3756,
-        "kafkajs-group pause": 8613,
-        "kafkajs-group last rebalance finished": 1719,
-      },
+      "clients-consumer-stopped": { "rdkafka-group last rebalance finished": 3756 },
+    },
+  },
+  {
+    cause: "One real run paused 3 s less than the other two and than the seeds. The cause has not been found",
+    bounds: {
+      "clients-consumer-stopped": { "kafkajs-group pause": 3400 },
     },
   },
   {

@@ -9,7 +9,7 @@ import type { Waiver } from "./waivers.ts";
 export const differences: Waiver[] = [
   {
     cause:
-      "The rebalance ended after one heartbeat of 3 s in every real run, and takes two on most seeds. Which it is probably depends on a few milliseconds",
+      "The harness's warm JVM added the member in 40 ms, just before the others' heartbeats. In the model it takes as long as they did at the start, and on most seeds just misses those",
     bounds: {
       "cooperative-rebalance": { "billing last rebalance finished": 3500 },
     },

@@ -33,11 +33,6 @@ export const drawnDifferences: Waiver[] = [
         "ISR first shrank at all": {},
         "ISR last expanded at all": {},
       },
-      "drawn-17": {
-        "billing rebalances": {},
-        "billing pause": 13812,
-        "billing last rebalance finished": 50369,
-      },
       "drawn-2": { "checkout duplicates": {} },
       "drawn-14": {
         "orders-1 at the end": { "first leader, full ISR": 0.3 },
@@ -57,8 +52,13 @@ export const drawnDifferences: Waiver[] = [
       "drawn-8": { "billing pause": 5735, "billing last rebalance finished": 5746 },
       "drawn-11": { "payments records lost": 90 },
       "drawn-12": { "billing last rebalance finished": 4354 },
-      "drawn-14": { "billing records reprocessed": 47, "billing pause": 10727, "ISR last expanded": 2636 },
+      "drawn-14": { "billing pause": 10727, "ISR last expanded": 2636 },
     },
+  },
+  {
+    cause:
+      "A heartbeat's answer comes just as librdkafka's session ends. On some seeds the member loses that race after it has read a backlog, and in the one real run that lost it, it had read none",
+    bounds: { "drawn-17": { "billing records reprocessed": 130 } },
   },
   {
     cause: "The real runs took 1 to 4 s longer to recover than the seeds",

@@ -26,7 +26,6 @@ export const releaseDifferences: Waiver[] = [
     cause: "One real run differs from the other two and from most seeds. The cause has not been found",
     bounds: {
       "release-2.8": {
-        "billing rebalances": { 2: 0.3 },
         "checkout records lost": 510,
         "payments records reordered": 105,
       },

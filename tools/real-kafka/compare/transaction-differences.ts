@@ -32,13 +32,6 @@ export const transactionDifferences: Waiver[] = [
   },
   {
     cause:
-      "The three real runs repeated almost the same number of records, while the seeds spread widely on both sides of it. The real runs' timers probably all had the same phase",
-    bounds: {
-      "transactions-pipeline-paused": { "billing records reprocessed": 140, "billing records aborted": 140 },
-    },
-  },
-  {
-    cause:
       "The real producer's records fell due from the command to start it, and so waited for a new JVM to load its classes and to get its producer id. The model's fall due once the process is up, and its clients use no CPU time",
     bounds: {
       "transactions-producer-restarted": { "bank stall": 2600 },

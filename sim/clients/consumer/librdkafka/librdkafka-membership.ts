@@ -13,7 +13,7 @@ const COMMIT_RETRIES = 2;
 const JOIN_INTERVAL_US = SECOND;
 /** How much longer than a session it waits for the response to SyncGroup. */
 const SYNC_LAPSE_US = 3 * SECOND;
-/** It looks for requests that have timed out this often. */
+/** It looks this often for a session or a request that has timed out. */
 const TIMEOUT_SCAN_US = SECOND;
 
 /**
@@ -27,6 +27,7 @@ export class LibrdkafkaMembership extends ClassicMembership {
   private readonly session: Timer;
   private sendsHeartbeats = false;
   private awaitsHeartbeat = false;
+  private sessionEndUs = 0;
   private nextBeatUs = 0;
   private nextJoinUs = 0;
   private openCommits = 0;
@@ -76,7 +77,7 @@ export class LibrdkafkaMembership extends ClassicMembership {
     if (this.phase !== "stable") return;
     this.nextJoinUs = 0;
     this.sendsHeartbeats = true;
-    this.session.after(this.sessionUs);
+    this.renewSession();
     this.scheduleHeartbeat();
   }
 
@@ -97,6 +98,7 @@ export class LibrdkafkaMembership extends ClassicMembership {
       yield* link.knownWithin(retries > 0 ? member.client.channelOptions.requestTimeoutUs : this.sessionUs);
       if (link.id === null) break;
       error = yield* wait<ErrorCode>((resume) => link.commit(sender, offsets, resume));
+      this.checkSessionEarly();
     }
     if (error !== "REBALANCE_IN_PROGRESS" && sender.generation === this.generation) this.handleError(error);
     done(error);
@@ -129,8 +131,21 @@ export class LibrdkafkaMembership extends ClassicMembership {
     );
   }
 
+  private renewSession(): void {
+    this.sessionEndUs = this.member.context.process.now + this.sessionUs;
+    const scans = Math.ceil((this.sessionEndUs - this.readyUs) / TIMEOUT_SCAN_US);
+    this.session.at(this.readyUs + scans * TIMEOUT_SCAN_US);
+  }
+
+  /** A response wakes the thread that watches the session. Whether a heartbeat's answer just behind it is in time is a race. */
+  private checkSessionEarly(): void {
+    const { context, client } = this.member;
+    if (this.session.isSet && context.process.now >= this.sessionEndUs && client.random.below(2) === 0)
+      this.sessionEnded();
+  }
+
   private heard(error: ErrorCode): void {
-    if (error === "NONE" || error === "REBALANCE_IN_PROGRESS") this.session.after(this.sessionUs);
+    if (error === "NONE" || error === "REBALANCE_IN_PROGRESS") this.renewSession();
     this.handleError(error);
   }
 
