@@ -8,7 +8,8 @@ import type { ClientContext } from "../protocol/node-context.ts";
 import type { ConsumerConfig, ProducerConfig } from "../protocol/settings/index.ts";
 import type { TopicPartition } from "../protocol/topic-partition.ts";
 import { Backoff } from "../rpc/backoff.ts";
-import { buffersOf, Channel, type ChannelListener, type ChannelOptions } from "../rpc/channel.ts";
+import { buffersOf, type Channel, type ChannelListener, type ChannelOptions } from "../rpc/channel.ts";
+import { BrokerChannels } from "./broker-channels.ts";
 import { KnownLeaders, type Leadership } from "./known-leaders.ts";
 import { TopicLeaders } from "./topic-leaders.ts";
 
@@ -28,9 +29,6 @@ export interface ClientListener {
   sleepsThrough?: ChannelListener["sleepsThrough"];
 }
 
-/** librdkafka's `api.version.request.timeout.ms`. */
-const LIBRDKAFKA_VERSIONS_TIMEOUT_US = 10 * SECOND;
-
 /** What producers, consumers and admin tools share: connections to brokers, and metadata that goes stale. */
 export class KafkaClient {
   /** The last Metadata response. Read leaders from `leaders`, which ignores responses with an older leader epoch. */
@@ -43,9 +41,7 @@ export class KafkaClient {
   readonly retryBackoff: Backoff;
   readonly random: Random;
   readonly leaders: KnownLeaders;
-  private readonly channels = new Map<number, Channel>();
-  /** Java knows a bootstrap server by no broker's id, and so has no use for its connection once it has metadata. */
-  private readonly bootstrapChannels: Map<number, Channel>;
+  private readonly channels: BrokerChannels;
   private readonly channelListener: ChannelListener = {
     ready: (channel) => this.connectionChanged(channel),
     disconnected: (channel) => {
@@ -54,7 +50,6 @@ export class KafkaClient {
     },
     sleepsThrough: (deadlineUs) => !this.stale && (this.listener.sleepsThrough?.(deadlineUs) ?? false),
   };
-  private knownBrokers: readonly number[];
   private readonly refresher: Timer;
   private readonly refreshBackoff: Backoff;
   private stale = true;
@@ -71,12 +66,10 @@ export class KafkaClient {
     private readonly context: ClientContext,
     private readonly config: ProducerConfig | ConsumerConfig,
     defaultClientId: string,
-    private readonly bootstrap: readonly number[],
+    bootstrap: readonly number[],
     readonly topics: readonly string[],
     private readonly listener: ClientListener,
   ) {
-    this.knownBrokers = bootstrap;
-    this.bootstrapChannels = context.rules.asksForMetadata === "least-loaded" ? new Map() : this.channels;
     this.leaders = new KnownLeaders(context);
     this.random = context.process.random("client");
     this.retryBackoff = new Backoff(config["retry.backoff.ms"], config["retry.backoff.max.ms"]);
@@ -94,7 +87,7 @@ export class KafkaClient {
         config["socket.connection.setup.timeout.ms"],
         config["socket.connection.setup.timeout.max.ms"],
       ),
-      apiVersionsTimeoutUs: this.apiVersionsTimeoutUs,
+      apiVersionsTimeoutUs: apiVersionsTimeoutUs(context.rules, config),
       buffers: buffersOf(config["send.buffer.bytes"], config["receive.buffer.bytes"]),
       maxIdleUs: config["connections.max.idle.ms"] * MS,
       throttling: context.rules,
@@ -102,15 +95,16 @@ export class KafkaClient {
       failsNewestFirst: context.rules.failsNewestRequestFirst,
       random: this.random,
     };
+    this.channels = new BrokerChannels(context, bootstrap, this.channelOptions, this.channelListener);
     this.refresher = context.process.after(0, () => this.refresh());
   }
 
   channel(broker: number): Channel {
-    return this.channelIn(this.channels, broker);
+    return this.channels.of(broker);
   }
 
   get hasConnection(): boolean {
-    return [...this.channels.values()].some(({ state }) => state === "ready");
+    return this.channels.hasConnection;
   }
 
   /** The metadata is past its greatest age, or was declared void, and no newer has come. */
@@ -125,8 +119,7 @@ export class KafkaClient {
 
   /** Drops every connection. */
   disconnect(): void {
-    for (const channel of [...this.channels.values(), ...this.bootstrapChannels.values()])
-      if (channel.state !== "disconnected") channel.disconnect();
+    this.channels.disconnect();
   }
 
   /** Empty until the topic's metadata has arrived. */
@@ -160,62 +153,8 @@ export class KafkaClient {
     if (moved) this.listener.metadataUpdated([moved]);
   }
 
-  /**
-   * Picks a broker for a request that any broker can answer. If all are backing off, it picks the one that is
-   * ready first.
-   */
   leastLoaded(maxInFlight = Number.POSITIVE_INFINITY): Channel {
-    const { knownBrokers } = this;
-    const { now } = this.context.process;
-    const { asksForMetadata } = this.context.rules;
-    // kafkajs tries its bootstrap servers in the order given.
-    const isInOrder = asksForMetadata === "any-connected" && knownBrokers === this.bootstrap;
-    const offset = isInOrder ? 0 : this.random.below(knownBrokers.length);
-    const isJava = asksForMetadata === "least-loaded";
-    const channels = knownBrokers === this.bootstrap ? this.bootstrapChannels : this.channels;
-    // Lower is better, and the second number breaks ties.
-    const rank = (channel: Channel | undefined): [number, number] => {
-      if (!channel) return [2, -1];
-      // librdkafka prefers the broker that it last sent to, in whole seconds, even if that one does not answer.
-      if (asksForMetadata === "every-second" && channel.state === "ready")
-        return [0, Math.floor((now - channel.lastSentUs) / SECOND)];
-      // The other clients take any connected broker, and wait for none that is still connecting.
-      if (!isJava && channel.state !== "disconnected") return [channel.state === "ready" ? 0 : 3, 0];
-      if (channel.state === "ready")
-        return [
-          channel.outstanding < maxInFlight && channel.throttledUntilUs === 0 ? 0 : 4,
-          channel.outstanding,
-        ];
-      if (channel.state === "connecting") return [1, 0];
-      return channel.reconnectAtUs <= now ? [2, channel.lastAttemptUs] : [3, channel.reconnectAtUs];
-    };
-    let best = { broker: knownBrokers[0], rank: [5, 0] };
-    for (let step = 0; step < knownBrokers.length; step++) {
-      const broker = knownBrokers[(offset + step) % knownBrokers.length];
-      const [kind, load] = rank(channels.get(broker));
-      if (kind < best.rank[0] || (kind === best.rank[0] && load < best.rank[1]))
-        best = { broker, rank: [kind, load] };
-    }
-    return this.channelIn(channels, best.broker);
-  }
-
-  private channelIn(channels: Map<number, Channel>, broker: number): Channel {
-    let channel = channels.get(broker);
-    if (!channel) {
-      const { process, catalog } = this.context;
-      channel = new Channel(process, catalog.broker(broker), this.channelOptions, this.channelListener);
-      channels.set(broker, channel);
-    }
-    return channel;
-  }
-
-  /** kafkajs asks only its first broker, and takes the answer for all. */
-  private get apiVersionsTimeoutUs(): number | undefined {
-    const { apiVersions, asksForMetadata } = this.context.rules;
-    if (!apiVersions || asksForMetadata === "any-connected") return undefined;
-    return asksForMetadata === "every-second"
-      ? LIBRDKAFKA_VERSIONS_TIMEOUT_US
-      : this.config["request.timeout.ms"] * MS;
+    return this.channels.leastLoaded(maxInFlight);
   }
 
   private needs(topic: string): boolean {
@@ -263,7 +202,7 @@ export class KafkaClient {
     const allBackingOff = best.state === "disconnected" && best.reconnectAtUs > now && !this.hasConnection;
     const overdue = now - this.askingSinceUs > config["metadata.recovery.rebootstrap.trigger.ms"] * MS;
     if (!allBackingOff && !overdue) return;
-    this.knownBrokers = this.bootstrap;
+    this.channels.rebootstrap();
     if (!rules.rebootstrapForgetsMetadata || this.hasForgottenMetadata) return;
     this.hasForgottenMetadata = true;
     this.listener.metadataForgotten?.();
@@ -281,8 +220,8 @@ export class KafkaClient {
       if (!response) this.listener.metadataUnanswered?.();
       return;
     }
-    if (response.image.brokers !== this.image.brokers || this.knownBrokers === this.bootstrap)
-      this.knownBrokers = [...response.image.brokers.keys()];
+    if (response.image.brokers !== this.image.brokers || this.channels.isBootstrapping)
+      this.channels.learn([...response.image.brokers.keys()]);
     this.image = response.image;
     this.hasForgottenMetadata = false;
     const { moved, hasMoved } = this.leaders.update(response.image);
@@ -308,8 +247,14 @@ export class KafkaClient {
   }
 
   private missesLeader(): boolean {
-    return this.leaders.some(
-      (leader) => leader === NO_LEADER || this.channels.get(leader)?.wantsConnection === true,
-    );
+    return this.leaders.some((leader) => leader === NO_LEADER || this.channels.wantsConnection(leader));
   }
+}
+
+function apiVersionsTimeoutUs(
+  { apiVersions, awaitsApiVersions }: ClientContext["rules"],
+  config: ProducerConfig | ConsumerConfig,
+): number | undefined {
+  if (!apiVersions || awaitsApiVersions === "never") return undefined;
+  return awaitsApiVersions === "ten-seconds" ? 10 * SECOND : config["request.timeout.ms"] * MS;
 }

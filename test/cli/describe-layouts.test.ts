@@ -73,3 +73,12 @@ test("a group is listed only once it has started", () => {
   expect(linesAt(5000)).toEqual([]);
   expect(linesAt(20_000)).not.toEqual([]);
 });
+
+test.each([
+  ["a classic", {}, "consumer-g-1"],
+  ["a static", { static: true }, "consumer-g-g-0"],
+  ["a KIP-848", { config: { "group.protocol": "consumer" } }, "consumer-g-1"],
+])("%s member is listed with its own client id", (_, group, clientId) => {
+  const cluster = stateAt(scenario("4.1", { groups: [{ name: "g", topics: ["orders"], ...group }] }), 9000);
+  expect(groupLines(cluster.groups[0], cluster).at(-1).trim().split(/ +/).at(-1)).toBe(clientId);
+});

@@ -151,7 +151,13 @@ export class ClassicGroup extends Group {
       caller.respond(joinFailure("MEMBER_ID_REQUIRED", memberId));
       return;
     }
-    const member = this.add({ ...request, memberId, node: caller.address, partitions: [] });
+    const member = this.add({
+      ...request,
+      memberId,
+      node: caller.address,
+      clientId: caller.header.clientId,
+      partitions: [],
+    });
     this.assignor = request.assignor;
     member.isNew = true;
     member.session.after(NEW_MEMBER_JOIN_TIMEOUT_US);
@@ -182,6 +188,7 @@ export class ClassicGroup extends Group {
     this.members.delete(member.memberId);
     member.memberId = this.host.newMemberId(request.instanceId ?? caller.header.clientId);
     member.node = caller.address;
+    member.clientId = caller.header.clientId;
     member.subscription = request.subscription;
     member.renewSession();
     this.members.set(member.memberId, member);

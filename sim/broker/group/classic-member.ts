@@ -25,6 +25,7 @@ export class ClassicMember implements StoredClassicMember {
   memberId: string;
   readonly instanceId: string | null;
   node: string;
+  clientId: string;
   readonly sessionTimeoutUs: number;
   readonly rebalanceTimeoutUs: number;
   subscription: Subscription;
@@ -44,6 +45,7 @@ export class ClassicMember implements StoredClassicMember {
     this.memberId = stored.memberId;
     this.instanceId = stored.instanceId;
     this.node = stored.node;
+    this.clientId = stored.clientId;
     this.sessionTimeoutUs = stored.sessionTimeoutUs;
     this.rebalanceTimeoutUs = stored.rebalanceTimeoutUs;
     this.subscription = stored.subscription;
@@ -82,8 +84,17 @@ export class ClassicMember implements StoredClassicMember {
   }
 
   stored(partitions = this.partitions): StoredClassicMember {
-    const { memberId, instanceId, node, sessionTimeoutUs, rebalanceTimeoutUs, subscription } = this;
-    return { memberId, instanceId, node, sessionTimeoutUs, rebalanceTimeoutUs, subscription, partitions };
+    const { memberId, instanceId, node, clientId, sessionTimeoutUs, rebalanceTimeoutUs, subscription } = this;
+    return {
+      memberId,
+      instanceId,
+      node,
+      clientId,
+      sessionTimeoutUs,
+      rebalanceTimeoutUs,
+      subscription,
+      partitions,
+    };
   }
 
   private sessionEnded(): void {

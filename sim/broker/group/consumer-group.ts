@@ -76,7 +76,9 @@ export class ConsumerGroup extends Group {
 
   heartbeat(request: ConsumerGroupHeartbeatRequest, caller: Caller<ConsumerGroupHeartbeatResponse>): void {
     const entry =
-      request.generation === JOIN_EPOCH ? this.join(request, caller.address) : this.identify(request);
+      request.generation === JOIN_EPOCH
+        ? this.join(request, caller.address, caller.header.clientId)
+        : this.identify(request);
     if (typeof entry === "string") {
       caller.respond(heartbeatFailure(entry));
       return;
@@ -134,7 +136,11 @@ export class ConsumerGroup extends Group {
     return entry.member.memberId === memberId ? entry : "FENCED_INSTANCE_ID";
   }
 
-  private join(request: ConsumerGroupHeartbeatRequest, node: string): MemberEntry | ErrorCode {
+  private join(
+    request: ConsumerGroupHeartbeatRequest,
+    node: string,
+    clientId: string,
+  ): MemberEntry | ErrorCode {
     const { memberId, instanceId, rebalanceTimeoutUs } = request;
     const known = this.entries.get(instanceId ?? memberId);
     if (known && !known.member.leftTemporarily)
@@ -147,13 +153,14 @@ export class ConsumerGroup extends Group {
     });
     if (known) {
       this.removeMember(known);
-      return this.addMember({ ...known.member, memberId, node, leftTemporarily: false });
+      return this.addMember({ ...known.member, memberId, node, clientId, leftTemporarily: false });
     }
     const progress = { state: "stable", epoch: 0, previousEpoch: 0, partitions: [], revoking: [] } as const;
     const entry = this.addMember({
       memberId,
       instanceId,
       node,
+      clientId,
       rebalanceTimeoutUs,
       leftTemporarily: false,
       assignmentEpochs: new Map(),

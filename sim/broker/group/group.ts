@@ -56,11 +56,19 @@ export abstract class Group {
   }
 
   protected reportMember(
-    { memberId, node: member }: { memberId: string; node: string },
+    { memberId, clientId, node: member }: { memberId: string; clientId: string; node: string },
     partitions: readonly TopicPartition[] | null,
   ): void {
     const { probe, process } = this.host.context;
-    probe.state({ type: "group-member", node: process.name, group: this.id, memberId, member, partitions });
+    probe.state({
+      type: "group-member",
+      node: process.name,
+      group: this.id,
+      memberId,
+      clientId,
+      member,
+      partitions,
+    });
   }
 
   protected reportEviction(node: string, reason: EvictionReason, timeoutUs: number): void {

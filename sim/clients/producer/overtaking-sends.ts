@@ -13,8 +13,8 @@ export class OvertakingSends {
 
   /** The node has sends that cannot go yet. */
   held(node: NodeQueue): void {
-    const { channel, drainedUs } = node;
-    if (channel?.state !== "ready" || drainedUs === 0) this.waits.set(node, "connection");
+    const { channel } = node;
+    if (channel?.state !== "ready") this.waits.set(node, "connection");
     else if (channel.throttledUntilUs > 0) this.waits.set(node, "throttle");
   }
 

@@ -13,7 +13,7 @@ import {
   chosenGroups,
   type Group,
   groupNotFound,
-  identityOf,
+  instanceIdOf,
   protocolOf,
   withCoordinators,
 } from "./group-lookup.ts";
@@ -38,12 +38,7 @@ export function describeGroups(options: Options, { run, out, err }: Context): vo
       ? tableOf(memberColumns(group, run, isVerbose))
       : options.has("state")
         ? tableOf(stateColumns(group, cluster, run, isVerbose))
-        : offsetLines(
-            group,
-            cluster,
-            isVerbose,
-            (node, id) => identityOf(group.name, node, id, run).clientId,
-          );
+        : offsetLines(group, cluster, isVerbose);
     for (const line of stateRemark(group)) err(line);
     for (const line of lines) out(line);
   }
@@ -70,14 +65,13 @@ function assignmentText(partitions: readonly TopicPartition[]): string | null {
 
 function memberColumns({ name }: Group, run: LiveRun, isVerbose: boolean): Column[] {
   const { members } = run.observer.groups.snapshot(name);
-  const identities = members.map(({ node, memberId }) => identityOf(name, node, memberId, run));
-  const instances = identities.map(({ instanceId }) => instanceId);
+  const instances = members.map(({ node }) => instanceIdOf(name, node, run));
   const columns: (Column | false)[] = [
     ["GROUP", 15, members.map(() => name)],
     ["CONSUMER-ID", 15, members.map(({ memberId }) => memberId)],
     instances.some(Boolean) && ["GROUP-INSTANCE-ID", 17, instances],
     ["HOST", 15, members.map(({ node }) => `/${node}`)],
-    ["CLIENT-ID", 15, identities.map(({ clientId }) => clientId)],
+    ["CLIENT-ID", 15, members.map(({ clientId }) => clientId)],
     ["#PARTITIONS", 15, members.map(({ partitions }) => partitions.length)],
     isVerbose && ["CURRENT-EPOCH", 15, []],
     isVerbose && ["CURRENT-ASSIGNMENT", 20, members.map(({ partitions }) => assignmentText(partitions))],

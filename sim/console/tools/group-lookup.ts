@@ -2,7 +2,6 @@
 
 import { distinct } from "../../kernel/collections.ts";
 import type { DescribedCluster } from "../../observe/tables/from-observer.ts";
-import { clientIdOf } from "../../observe/tables/group-lines.ts";
 import { API_TIMEOUT_MS } from "../command.ts";
 import { kafkaError, timedOut, wrapped } from "../failures.ts";
 import type { LiveRun } from "../live-run.ts";
@@ -46,18 +45,15 @@ function memberConfigOf(name: string, run: LiveRun) {
   return (own ?? run.cluster.groups.find((group) => group.name === name))?.config;
 }
 
-/** A member's id starts with its client id only under the classic protocol, and if it is not static. */
-export function identityOf(group: string, node: string, memberId: string, run: LiveRun) {
+/** It is empty for a member that is not static. */
+export function instanceIdOf(group: string, node: string, run: LiveRun): string {
   const started = run.observer.clusterView.eventIndex
     .all("action", node)
     .find((event) => event.do === "add-consumer");
   const action = started && run.plan.timeline[started.action];
   const program = action?.do === "add-consumer" ? action.program : null;
   const plan = program ?? run.cluster.groups.find(({ name }) => name === group);
-  const instanceId = !plan?.static ? "" : program ? program.config["group.instance.id"] : node;
-  if (!plan || (instanceId === "" && plan.config["group.protocol"] !== "consumer"))
-    return { instanceId, clientId: clientIdOf(memberId) };
-  return { instanceId, clientId: plan.config["client.id"] || `consumer-${group}-${instanceId || 1}` };
+  return !plan?.static ? "" : program ? program.config["group.instance.id"] : node;
 }
 
 export const protocolOf = (name: string, run: LiveRun) => memberConfigOf(name, run)?.["group.protocol"];

@@ -26,9 +26,10 @@ export interface DescribedCluster extends ClusterState {
     partitions: (PartitionPlacement &
       Pick<PartitionState, "adding" | "removing" | "eligible" | "lastKnownLeader">)[];
   })[];
-  /** `memberIds` is by partition name. Kafka knows no group that has yet to start, and none for MirrorMaker 2. */
+  /** `memberIds` and `clientIds` are by partition name. Kafka knows no group that has yet to start, and none for MirrorMaker 2. */
   groups: (ConsumerGroupState & {
     memberIds: ReadonlyMap<string, string>;
+    clientIds: ReadonlyMap<string, string>;
     isKnownToKafka: boolean;
     committedEpoch(partition: string): number | null;
   })[];
@@ -106,7 +107,7 @@ export function stateOfRun(
       const lags = new Map(
         [...groups.progress(name)].map(({ tp }) => [tp.name, groups.partitionLag(name, tp)]),
       );
-      const byPartition = (field: "node" | "memberId") =>
+      const byPartition = (field: "node" | "memberId" | "clientId") =>
         new Map(
           members.flatMap((member) => member.partitions.map((tp) => [tp.name, member[field]] as const)),
         );
@@ -127,6 +128,7 @@ export function stateOfRun(
         },
         owners: byPartition("node"),
         memberIds: byPartition("memberId"),
+        clientIds: byPartition("clientId"),
         committed: (partition) => offsets.get(partition) ?? null,
         committedEpoch(partition) {
           const epoch = epochs.get(partition) ?? NO_EPOCH;

@@ -40,22 +40,14 @@ export function stateRemark({ name, state }: Group): string[] {
   ];
 }
 
-/** The client id of the member that runs on a node. */
-type ClientIds = (node: string, memberId: string) => string;
-
-export function offsetLines(
-  group: Group,
-  cluster: DescribedCluster,
-  isVerbose = false,
-  clientIds: ClientIds = (_, memberId) => clientIdOf(memberId),
-): string[] {
+export function offsetLines(group: Group, cluster: DescribedCluster, isVerbose = false): string[] {
   const kind = cluster.layout.groups;
   const { columns: usual, gap } = layouts[kind];
   const columns = isVerbose ? usual.toSpliced(3, 0, ["LEADER-EPOCH", "epoch", 15]) : usual;
   const isOld = kind === "offset-checker" || kind === "commas";
   const absent = (field: keyof Row) =>
     isOld ? (["memberId", "owner"].includes(field) ? "none" : "unknown") : "-";
-  const rows = rowsOf(group, cluster, clientIds).map((row) =>
+  const rows = rowsOf(group, cluster).map((row) =>
     columns.map(([, field]) => String(row[field] ?? absent(field))),
   );
   const table = [columns.map(([heading]) => heading), ...rows];
@@ -64,17 +56,14 @@ export function offsetLines(
   return ["", ...(kind === "commas" ? table.map((row) => row.join(gap)) : aligned(table, gap, widths))];
 }
 
-/** A member's id is its client's, with a random part after it. */
-export const clientIdOf = (memberId: string): string => memberId.replace(/-[^-]*$/, "");
-
 /** The tools call the high watermark the log end offset. */
-function rowsOf(group: Group, cluster: DescribedCluster, clientIds: ClientIds) {
+function rowsOf(group: Group, cluster: DescribedCluster) {
   return consumedBy(group, cluster)
     .filter(({ owner, committed }) => owner !== null || committed !== null)
     .map(({ topic, index, partition, committed, lag, owner }) => {
       const isOffline = partition.leader === null;
       const memberId = group.memberIds.get(partition.name);
-      const clientId = owner && memberId && clientIds(owner, memberId);
+      const clientId = group.clientIds.get(partition.name);
       return {
         group: group.name,
         topic,

@@ -75,6 +75,7 @@ export type GroupState =
       node: string;
       group: string;
       memberId: string;
+      clientId: string;
       member: string;
       partitions: readonly TopicPartition[] | null;
     }

@@ -172,6 +172,7 @@ export interface DeleteGroupsRequest {
 export interface StoredClassicMember extends Subscriber {
   /** The consumer's host. */
   node: string;
+  clientId: string;
   sessionTimeoutUs: number;
   rebalanceTimeoutUs: number;
   partitions: readonly TopicPartition[];
@@ -190,6 +191,7 @@ export interface StoredConsumerMember {
   memberId: string;
   instanceId: string | null;
   node: string;
+  clientId: string;
   rebalanceTimeoutUs: number;
   state: "stable" | "unrevoked" | "unreleased";
   epoch: number;

@@ -21,6 +21,8 @@ export const clientTraitTable = {
 
   // Connections and metadata
   asksForMetadata: { java: "least-loaded", librdkafka: "every-second", kafkajs: "any-connected", says: "It asks the `least-loaded` broker and waits, asks `any-connected` broker and waits, or asks again `every-second` while a leader is unreachable" },
+  awaitsApiVersions: { java: "request-timeout", librdkafka: "ten-seconds", kafkajs: "never", says: "On each new connection it waits for the broker's API versions for a `request-timeout`, for `ten-seconds`, or `never`" },
+  reusesBootstrapConnection: { java: false, librdkafka: true, kafkajs: true, says: "Once it has metadata, its connection to the bootstrap server becomes the one to that broker" },
   rebootstrapForgetsMetadata: { java: true, librdkafka: false, kafkajs: false, says: "A producer that goes back to its bootstrap servers forgets its topics, so sending blocks until a broker answers" },
   reconnectBackoffLapses: { java: false, librdkafka: true, kafkajs: false, says: "The wait before reconnecting starts over when a broker has not been tried for as long as the longest wait" },
   timeoutClosesConnection: { java: true, librdkafka: true, kafkajs: false, says: "A request that times out closes its connection and refreshes the metadata" },

@@ -186,10 +186,10 @@ export class GroupAudit implements GroupProbe {
         return;
       }
       case "group-member": {
-        const { memberId, member: node, partitions } = fact;
+        const { memberId, clientId, member: node, partitions } = fact;
         const { membership } = this.group(fact.group);
         const { members } = membership.viewOf(fact.node);
-        if (partitions) members.set(memberId, { node, memberId, partitions });
+        if (partitions) members.set(memberId, { node, memberId, clientId, partitions });
         else members.delete(memberId);
         if (partitions) membership.isKnown = true;
         return;

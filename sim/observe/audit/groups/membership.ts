@@ -11,6 +11,7 @@ export type ConsumerBelief = Extract<GroupState, { type: "member" }>;
 export interface GroupMember {
   node: string;
   memberId: string;
+  clientId: string;
   partitions: readonly TopicPartition[];
 }
 

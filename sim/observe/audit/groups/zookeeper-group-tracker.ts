@@ -129,6 +129,8 @@ export class ZooKeeperGroupTracker {
       node: ZOOKEEPER,
       group: this.group,
       memberId,
+      // The consumer of 0.8 takes its group's name for its client id.
+      clientId: this.group,
       member,
       partitions,
     });
