@@ -27,7 +27,15 @@ export class TaskAssignment implements Membership {
     // The task has no coordinator, so it reports the group's state itself.
     const { probe, process } = member.context;
     const node = process.name;
-    probe.state({ type: "group-member", node, group, memberId: node, member: node, partitions });
+    probe.state({
+      type: "group-member",
+      node,
+      group,
+      memberId: node,
+      clientId: node,
+      member: node,
+      partitions,
+    });
     probe.state({ type: "group", node, group, phase: "Stable", generation: 0, assignor: null });
     reportMemberState(member, "stable");
   }
