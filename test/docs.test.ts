@@ -5,13 +5,11 @@ import { scenarioSchema } from "../sim/scenario/schema/scenario.ts";
 import { timelineEntry } from "../sim/scenario/schema/timeline.ts";
 import { clientsPage } from "../tools/client-docs.ts";
 import { settingsPage, versionsPage } from "../tools/reference-docs.ts";
-import { settingNamesFile } from "../tools/setting-names.ts";
 
 it("has generated pages that match the tables (run `npm run docs`)", async () => {
   await expect(settingsPage()).toMatchFileSnapshot("../docs/settings.md");
   await expect(clientsPage()).toMatchFileSnapshot("../docs/clients.md");
   await expect(versionsPage()).toMatchFileSnapshot("../docs/versions.md");
-  await expect(settingNamesFile()).toMatchFileSnapshot("../sim/protocol/settings/names.ts");
 });
 
 const manual = readFileSync("docs/scenarios.md", "utf8");

@@ -2,7 +2,7 @@
 
 import { distance } from "fastest-levenshtein";
 import { withoutListener } from "../../protocol/settings/families.ts";
-import { settingNames } from "../../protocol/settings/names.ts";
+import { everySettingName } from "../../protocol/settings/lookup.ts";
 
 const secretEndings = [
   "pas+w(?:or)?ds?",
@@ -24,15 +24,17 @@ const secretEnding = new RegExp(`(?:${secretEndings.join("|")})$`, "i");
 /** Whatever such a name holds is secret, in any file. A topic called `password-resets` does not end like one. */
 export const namesSecret = (name: string): boolean => secretEnding.test(name.slice(-40));
 
-const everyName = new Set([...settingNames.trim().split("\n"), "retry"]);
+/** kafkajs keeps its settings for retries in an object of this name. */
+const NESTED = "retry";
 
-export const isKafkas = (name: string): boolean => everyName.has(withoutListener(name));
+export const isKafkas = (name: string): boolean =>
+  name === NESTED || everySettingName().has(withoutListener(name));
 
 /** The settings that an unknown name is a slip or two away from. */
 export function namesNear(name: string): string[] {
   if (isKafkas(name)) return [];
   const [given, slips] = [name.trim().toLowerCase(), name.length < 8 ? 1 : 2];
-  return [...everyName].filter(
+  return [...everySettingName(), NESTED].filter(
     (known) => Math.abs(known.length - given.length) <= slips && distance(known, given) <= slips,
   );
 }
