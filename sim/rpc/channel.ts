@@ -68,6 +68,7 @@ const API_VERSIONS = { api: "ApiVersions" } as const;
 /** A request that awaits its response. It doubles as the frame that is sent, which saves an allocation. */
 interface Call extends RequestFrame {
   bytes: number;
+  timeoutUs: number;
   deadlineUs: number;
   done(response: Response | null): void;
 }
@@ -158,6 +159,7 @@ export class Channel implements SocketHandler<ResponseFrame> {
       header: this.options.headers.of(request.api),
       body: request,
       bytes,
+      timeoutUs,
       deadlineUs,
       done,
     };
@@ -251,8 +253,11 @@ export class Channel implements SocketHandler<ResponseFrame> {
       this.idle ??= this.process.timer(Channel.actions.idle, this);
       this.idle.after(this.options.maxIdleUs);
     }
-    if (this.throttle !== null) this.heldBack?.push(...this.calls.toArray());
-    else for (const call of this.calls.toArray()) this.socket?.send(call, call.bytes);
+    const calls = this.calls.toArray();
+    // A request's timeout runs from when it is sent, so the time to connect takes nothing from it.
+    for (const call of calls) call.deadlineUs = Math.max(call.deadlineUs, this.process.now + call.timeoutUs);
+    if (this.throttle !== null) this.heldBack?.push(...calls);
+    else for (const call of calls) this.socket?.send(call, call.bytes);
     this.listener?.ready(this);
   }
 

@@ -100,7 +100,7 @@ const cases = {
       },
     ],
     network: { latency: "100ms", jitter: 0 },
-    timeline: [{ at: "12s", do: "add-consumer", group: "g" }, at("14s", "kill", "g-0", { for: "1s" })],
+    timeline: [{ at: "12s", do: "add-consumer", group: "g" }, at("14.6s", "kill", "g-0", { for: "1s" })],
     remedy: ({ groups }) => ({ groups: [{ ...groups[0], static: false }] }),
   },
   // The controller sends StopReplica only to live brokers, and LeaderAndIsr only to a partition's replicas.
@@ -147,17 +147,31 @@ const cases = {
   },
   "a pipeline's batch is too large": {
     topics: [{ name: "t" }, { name: "out", config: { "segment.bytes": 1000 } }],
-    network: { latency: "20ms" },
     groups: [
       {
         name: "g",
         topics: ["t"],
         start: "12s",
         config: earliest,
-        writesTo: { topic: "out", exactlyOnce: true },
+        writesTo: { topic: "out", exactlyOnce: true, config: { "linger.ms": 50 } },
       },
     ],
     remedy: () => ({ topics: [{ name: "t" }, { name: "out" }] }),
+  },
+  // The coordinator's abortTimedOutTransactions counts from the transaction's start, whatever holds its producer up.
+  "a quota holds a pipeline's transaction past its timeout": {
+    brokerConfig: { "transaction.abort.timed.out.transaction.cleanup.interval.ms": 1000 },
+    topics: [{ name: "t", existing: "60KB" }, { name: "out" }],
+    quotas: [{ client: "g", producer_byte_rate: "2KB/s" }],
+    groups: [
+      {
+        name: "g",
+        topics: ["t"],
+        config: earliest,
+        writesTo: { topic: "out", exactlyOnce: true, config: { "transaction.timeout.ms": 8000 } },
+      },
+    ],
+    remedy: () => ({ quotas: [] }),
   },
   // kafkajs restarts a consumer only after an error that it counts as retriable, and a missing coordinator is not one.
   "a client gave up": {
@@ -190,9 +204,8 @@ const cases = {
 function excusesIn(scenario) {
   const plan = planScenario(scenario);
   const outcome = observed(new Simulation(plan));
-  return new Set(
-    [...unhealedParts(outcome, plan)].map((part) => excuseFor(part, outcome, plan) ?? part.text),
-  );
+  const parts = [...unhealedParts(outcome, plan)];
+  return new Set(parts.map((part) => excuseFor(part, outcome, plan) ?? part.text));
 }
 
 it.each(Object.keys(excuses))("does not heal by itself if %s", (excuse) => {

@@ -155,3 +155,16 @@ it("asks a mirror's target again for the partitions that it refused while a brok
   expect(missingAfter("100s")).toBeGreaterThan(0);
   expect(missingAfter("630s")).toBe(0);
 });
+
+it.each([
+  ["stops after its records", { maxMessages: 3, config: { ...earliest, "enable.auto.commit": false } }],
+  ["joins no group", { assign: { partition: 0, from: "earliest" } }],
+])("ends the rolling restart of a consumer that %s", (_, fields) => {
+  const { verdict } = simulate({
+    ...twoTopics,
+    duration: "40s",
+    groups: [{ name: "g", topics: ["u"], consumers: 0 }],
+    timeline: [readerOfU(fields), { at: "13s", do: "rolling-restart", target: "group:g" }],
+  });
+  expect(verdict.text).not.toContain("rolling restart");
+});

@@ -70,6 +70,7 @@ it.each([
     ...oneTopic,
     kafka,
     duration: "40s",
+    controller: 2,
     brokerConfig: { "controlled.shutdown.enable": false },
     timeline: [
       { at: "1s", do: "pause", target: "controller", for: "3s" },
@@ -99,7 +100,8 @@ it.each([
       producers: [{ name: "p", topic: "t", config: { "connections.max.idle.ms": idleMs } }],
       timeline: [{ at: "1s", do: "produce", producer: "p", count: 1, repeat: { every: "1s" } }],
     });
-    expect(disconnect.mock.calls.length > 0).toBe(closes);
+    // The connection to the bootstrap server goes idle either way.
+    expect(disconnect.mock.calls.length > 1).toBe(closes);
     disconnect.mockRestore();
   },
 );
@@ -146,7 +148,7 @@ it("lets a deleted topic's leader write its ISR over the topic's successor, as Z
       { do: "power-off", target: "broker-2", at: 6068 },
       { do: "create-topic", topic: "later", assignment: [[2]], at: 1489 },
       { do: "delete-topic", topic: "t1", at: 5375 },
-      { do: "create-topic", topic: "t1", partitions: 3, replicationFactor: 3, at: 5395 },
+      { do: "create-topic", topic: "t1", partitions: 3, replicationFactor: 3, at: 8700 },
       { do: "set-config", topic: "later", config: {}, at: 4512 },
     ],
   });
@@ -184,23 +186,12 @@ it("lets a KIP-848 coordinator that lost the end of its log count a generation a
 });
 
 it("shows the duplicates that an idempotent producer's new epoch can make", () => {
-  const scenario = {
-    duration: 70000,
-    brokers: [{ id: 1 }],
-    producers: [
-      {
-        name: "p0",
-        topics: ["t0"],
-        rate: 5,
-        arrivals: "poisson",
-        config: { "request.timeout.ms": 1000, "delivery.timeout.ms": 5000 },
-      },
-    ],
-    gc: { every: "1s", pause: ["100ms", "9s"] },
-  };
-  const reports = [1, 2, 3, 4, 5, 6].map((seed) => simulate({ ...scenario, seed }));
-  const { findings } = reports.find(({ records }) => records.duplicated > 0);
-  expect(findings[0].text).toContain("started its sequence numbers again");
+  const { findings } = simulate({
+    ...oneTopic,
+    producers: [{ name: "p", topic: "t", rate: 5, config: { "request.timeout.ms": 1000, "delivery.timeout.ms": 2500 } }],
+    timeline: [{ at: "2s", do: "pause", target: "broker-1", for: "4s" }],
+  });
+  expect(findings.find(({ kind }) => kind === "duplicates")?.text).toContain("started its sequence numbers again");
 });
 
 it("has a leader find that its ISR write took effect, though its session ended before the answer", () => {
@@ -415,4 +406,14 @@ it("connects at last although the backoff takes up most of each request's timeou
     timeline: [{ at: 1662, do: "rolling-restart", how: "kill" }],
   });
   expect(records.pending).toBe(0);
+});
+
+it("gives a request its whole timeout once a distant broker's connection is ready", () => {
+  const { records } = simulate({
+    seed: 184_475,
+    duration: "30s",
+    brokers: [{ id: 0 }, { id: 2, network: { latency: "150ms" } }],
+    producers: [{ name: "p", topic: "t", rate: 1, stop: "5s", client: "librdkafka", config: { "socket.timeout.ms": 1000, "transactional.id": "p0" } }],
+  });
+  expect(records.acked).toBe(5);
 });

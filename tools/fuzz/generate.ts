@@ -1,5 +1,6 @@
 // One small, legal scenario for each seed.
 
+import { distinct } from "../../sim/kernel/collections.ts";
 import { Random } from "../../sim/kernel/random.ts";
 import type { Scope } from "../../sim/protocol/settings/index.ts";
 import { covers, type Release, releases, ruleTable } from "../../sim/protocol/versions/index.ts";
@@ -189,10 +190,10 @@ function randomMirroring(choose: Chooser, main: DraftCluster, options: DrawOptio
     const { rename } = version === 2 ? oneIn(8, () => ({ rename: false })) : { rename: undefined };
     const [before, after] = [source.groups[0], target.groups[0]];
     // A group that is given offsets in a topic and does not read it would keep that lag, as in Kafka.
+    const isCopied = (name: string) => name !== "later" && (to === "far" || source.topics.some((own) => own.name === name));
     if (after)
-      after.topics = source.topics
-        .filter(({ name }, index) => index === 0 || before?.topics.includes(name))
-        .map(({ name }) => (version === 2 && rename !== false ? `${from}.${name}` : name));
+      after.topics = distinct([source.topics[0].name, ...(before?.topics.filter(isCopied) ?? [])])
+        .map((name) => (version === 2 && rename !== false ? `${from}.${name}` : name));
     return {
       name,
       from,

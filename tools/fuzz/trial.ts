@@ -27,6 +27,8 @@ import { EXACTLY_ONCE } from "./transactions.ts";
 /** A run is ended early once it has set this many timers. Settings such as a fetch wait of 0 make a cluster very busy. */
 const BUDGET = { wild: 12_000, calm: 2_000_000 };
 const SLICE_US = 97 * MS;
+/** How many timers a small cluster may set while a broker serves one request. */
+const TIMERS_PER_ROUND = 20;
 const QUIET_US = 7 * SECOND;
 /** It outlasts a session of 45 s, which is what most slow runs are waiting for. */
 const SECOND_TRY_US = 50 * SECOND;
@@ -65,12 +67,14 @@ function sliced(plan: Plan, budget: number, busyUntilUs: number, endUs = plan.du
   const simulation = new Simulation({ ...plan });
   const { clock } = simulation.world;
   const { events } = simulation.observer;
+  // With no delay anywhere, requests follow one another as fast as the machine's threads allow.
+  const mostTimersPerUs = Math.max(1, TIMERS_PER_ROUND / (plan.machine.networkUs + plan.machine.handlerUs));
   const isQuiet = () => clock.now > Math.max(busyUntilUs, (events.at(-1)?.atMs ?? 0) * MS) + QUIET_US;
   while (clock.now < endUs && clock.sequence < budget && !isQuiet()) {
     const before = clock.sequence;
     simulation.runUntil(clock.now + SLICE_US);
-    if (clock.sequence - before > SLICE_US)
-      throw new Error("It sets more than one timer for each simulated microsecond.");
+    if (clock.sequence - before > SLICE_US * mostTimersPerUs)
+      throw new Error("It sets more timers than its threads could serve.");
   }
   const isOverBudget = clock.now < endUs && clock.sequence >= budget;
   return { outcome: endedAt(simulation, clock.now), played: simulation.plan, isOverBudget };

@@ -135,8 +135,12 @@ export class KafkaCluster {
       runsOnce: own !== group.plan,
     } as const;
     const { plan, catalog, interBrokerVersion } = this;
+    const finish = () => {
+      node.hasFinished = true;
+      node.supervisor.stop();
+    };
     const node: Node = this.nodes.add(spec, { plan, catalog, interBrokerVersion, site: group.site }, () =>
-      group.members.launcher(id, () => node.supervisor.stop(), added),
+      group.members.launcher(id, finish, added),
     );
     if (!added?.assign) group.joiners.set(node, own);
     return node;

@@ -40,6 +40,8 @@ export interface Node extends NodeSpec {
   readonly catalog: Catalog;
   /** What is installed on its host, and so what its next process will run. */
   release: Release;
+  /** It has stopped by itself at least once, as a consumer does after its `maxMessages`. */
+  hasFinished?: boolean;
 }
 
 /** The cluster that a node belongs to, and the place where the node stands. */

@@ -66,6 +66,7 @@ export function whatIsLeftOf(
 }
 
 function isBack(node: Node, observer: Observer): boolean {
+  if (node.hasFinished && node.supervisor.state === "stopped") return true;
   if (node.supervisor.state !== "running") return false;
   const { name, id = -1, group = "", catalog } = node;
   // Each role opens its port once it is ready.
@@ -74,7 +75,7 @@ function isBack(node: Node, observer: Observer): boolean {
     case "producer":
       return true;
     case "consumer":
-      return observer.groups.isStable(group) && observer.groups.memberNodes(group).includes(name);
+      return observer.groups.hasTakenIn(group, name);
     case "zookeeper":
     case "controller":
       return listens;

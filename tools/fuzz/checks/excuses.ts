@@ -150,6 +150,18 @@ export const excuses = {
       .flatMap(({ groups }) => groups)
       .some(({ name, output }) => output?.exactlyOnce && report.producers[name].errors.RECORD_LIST_TOO_LARGE),
 
+  /** Each attempt reads the same backlog, and is aborted before the quota has let its output through. */
+  "a quota holds a pipeline's transaction past its timeout": (part, { report, events }, { clusters }) =>
+    isOfClients(part) &&
+    clusters
+      .flatMap(({ groups }) => groups)
+      .some(
+        ({ name, output }) =>
+          output?.exactlyOnce &&
+          report.producers[name].throttledMs > report.simulatedMs / 2 &&
+          events.some((event) => event.type === "transaction-timed-out" && event.node.startsWith(`${name}-`)),
+      ),
+
   /** After a fatal error, a producer of librdkafka or a consumer of kafkajs stays down until its process restarts. */
   "a client gave up": (part, { events }) =>
     isOfClients(part) &&

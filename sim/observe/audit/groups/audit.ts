@@ -231,6 +231,11 @@ export class GroupAudit implements GroupProbe {
     return isStable(this.group(name));
   }
 
+  /** The group is stable with this consumer in it. One that calls `assign()` has nothing to join. */
+  hasTakenIn(name: string, node: string): boolean {
+    return this.group(name).plan.assignsByHand || (this.isStable(name) && this.memberNodes(name).includes(node));
+  }
+
   memberNodes(name: string): string[] {
     return [...this.group(name).membership.view.members.values()].map(({ node }) => node);
   }
