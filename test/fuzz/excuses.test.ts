@@ -147,13 +147,14 @@ const cases = {
   },
   "a pipeline's batch is too large": {
     topics: [{ name: "t" }, { name: "out", config: { "segment.bytes": 1000 } }],
+    network: { latency: "100ms" },
     groups: [
       {
         name: "g",
         topics: ["t"],
         start: "12s",
         config: earliest,
-        writesTo: { topic: "out", exactlyOnce: true, config: { "linger.ms": 50 } },
+        writesTo: { topic: "out", exactlyOnce: true },
       },
     ],
     remedy: () => ({ topics: [{ name: "t" }, { name: "out" }] }),

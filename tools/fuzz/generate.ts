@@ -190,10 +190,12 @@ function randomMirroring(choose: Chooser, main: DraftCluster, options: DrawOptio
     const { rename } = version === 2 ? oneIn(8, () => ({ rename: false })) : { rename: undefined };
     const [before, after] = [source.groups[0], target.groups[0]];
     // A group that is given offsets in a topic and does not read it would keep that lag, as in Kafka.
-    const isCopied = (name: string) => name !== "later" && (to === "far" || source.topics.some((own) => own.name === name));
+    const isCopied = (name: string) =>
+      name !== "later" && (to === "far" || source.topics.some((own) => own.name === name));
     if (after)
-      after.topics = distinct([source.topics[0].name, ...(before?.topics.filter(isCopied) ?? [])])
-        .map((name) => (version === 2 && rename !== false ? `${from}.${name}` : name));
+      after.topics = distinct([source.topics[0].name, ...(before?.topics.filter(isCopied) ?? [])]).map(
+        (name) => (version === 2 && rename !== false ? `${from}.${name}` : name),
+      );
     return {
       name,
       from,
@@ -219,11 +221,11 @@ function randomMirroring(choose: Chooser, main: DraftCluster, options: DrawOptio
     link: { latency: pick("1ms", "150ms") },
     ...randomCluster(choose, options, "f", 1),
   }));
-  const onward = third.map((far) => ({ ...mirror("on", "dr", "far", other, far), topics: ".*" }));
+  const onward = () => third.map((far) => ({ ...mirror("on", "dr", "far", other, far), topics: ".*" }));
   const back = () => [mirror("back", "dr", "main", other, main)];
   return {
     clusters: [other, ...third],
-    mirrors: [mirror("m", "main", "dr", main, other), ...(pick(0, 0, 1) ? back() : []), ...onward],
+    mirrors: [mirror("m", "main", "dr", main, other), ...(pick(0, 0, 1) ? back() : []), ...onward()],
   };
 }
 

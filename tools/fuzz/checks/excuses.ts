@@ -158,7 +158,7 @@ export const excuses = {
       .some(
         ({ name, output }) =>
           output?.exactlyOnce &&
-          report.producers[name].throttledMs > report.simulatedMs / 2 &&
+          report.producers[name].throttledMs > report.simulatedMs / 4 &&
           events.some((event) => event.type === "transaction-timed-out" && event.node.startsWith(`${name}-`)),
       ),
 

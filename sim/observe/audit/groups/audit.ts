@@ -233,7 +233,9 @@ export class GroupAudit implements GroupProbe {
 
   /** The group is stable with this consumer in it. One that calls `assign()` has nothing to join. */
   hasTakenIn(name: string, node: string): boolean {
-    return this.group(name).plan.assignsByHand || (this.isStable(name) && this.memberNodes(name).includes(node));
+    return (
+      this.group(name).plan.assignsByHand || (this.isStable(name) && this.memberNodes(name).includes(node))
+    );
   }
 
   memberNodes(name: string): string[] {
