@@ -168,3 +168,25 @@ it.each([
   });
   expect(verdict.text).not.toContain("rolling restart");
 });
+
+it("keeps an idempotent librdkafka from a new leader until the old one has answered", () => {
+  const { records } = simulate({
+    kafka: "4.1",
+    duration: "40s",
+    brokers: 3,
+    topics: [{ name: "t", assignment: [[0, 1, 2]] }],
+    producers: [
+      {
+        name: "p",
+        topic: "t",
+        client: "librdkafka",
+        config: { "enable.idempotence": true, "topic.metadata.refresh.interval.ms": 1000 },
+      },
+    ],
+    timeline: [
+      { at: "2s", do: "pause", target: "broker-0", for: "25s" },
+      { at: "3s", do: "produce", producer: "p", count: 1, repeat: { every: "20s", times: 2 } },
+    ],
+  });
+  expect(records).toMatchObject({ acked: 2, pending: 0, reordered: 0 });
+});

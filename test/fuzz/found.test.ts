@@ -63,7 +63,7 @@ it.each(["power-off", "kill"])("starts a late consumer only once its %s is over"
 });
 
 it.each([
-  ["1.0", 1, [0, 2]],
+  ["2.1", 1, [0, 2]],
   ["2.2", 0, [0, 1, 2]],
 ])("says whether the controller of %s misses a quick restart", (kafka, missed, isr) => {
   const { report } = run({
@@ -71,9 +71,10 @@ it.each([
     kafka,
     duration: "40s",
     controller: 2,
-    brokerConfig: { "controlled.shutdown.enable": false },
+    producers: [{ name: "p", topic: "t", rate: 1 }],
+    brokerConfig: { "controlled.shutdown.enable": false, "zookeeper.session.timeout.ms": 18_000 },
     timeline: [
-      { at: "1s", do: "pause", target: "controller", for: "3s" },
+      { at: "1s", do: "pause", target: "controller", for: "8s" },
       { at: "1s", do: "stop", target: "broker-1", for: "100ms" },
     ],
   });
@@ -196,7 +197,9 @@ it("shows the duplicates that an idempotent producer's new epoch can make", () =
       producers: [{ name: "p0", topics: ["t0"], rate: 5, arrivals: "poisson", config }],
     });
   // Few runs have one.
-  const seed = Array.from({ length: 200 }, (_, index) => 20 + index).find((each) => reportOf(each).records.duplicated > 0);
+  const seed = Array.from({ length: 200 }, (_, index) => 20 + index).find(
+    (each) => reportOf(each).records.duplicated > 0,
+  );
   expect(reportOf(seed).findings[0].text).toContain("started its sequence numbers again");
 });
 

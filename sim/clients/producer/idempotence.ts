@@ -22,13 +22,12 @@ export class Idempotence {
   holdsBack(batch: ProducerBatch): boolean {
     const { queue } = batch;
     if (this.producerId === NO_PRODUCER_ID) return true;
-    // librdkafka means to limit a partition to five requests in flight, but it counts their records.
-    if (
-      this.context.rules.onePartitionPerRequest &&
-      queue.inFlight > 0 &&
-      sumOf(queue.incomplete, ({ count }) => count) >= 5
-    )
-      return true;
+    if (this.context.rules.onePartitionPerRequest && queue.inFlight > 0) {
+      // librdkafka sends nothing to a new leader until the requests to the old one have ended.
+      if (queue.sentTo !== queue.node) return true;
+      // It means to limit a partition to five requests in flight, but it counts their records.
+      if (sumOf(queue.incomplete, ({ count }) => count) >= 5) return true;
+    }
     // Retries go one at a time, in order.
     if (batch.sequence !== NO_SEQUENCE) return queue.incomplete[0] !== batch;
     if (queue.unresolvedSequence !== NO_SEQUENCE) return true;

@@ -50,6 +50,8 @@ export class PartitionQueue {
    */
   readonly incomplete: ProducerBatch[] = [];
   inFlight = 0;
+  /** Where its latest batch went. */
+  sentTo: NodeQueue | null = null;
   /** This queue is in its node's `queues`. */
   isListed = false;
 

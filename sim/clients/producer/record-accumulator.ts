@@ -333,6 +333,7 @@ export class RecordAccumulator {
     batch.renumbered = false;
     batch.triedEpoch = queue.leadership.leaderEpoch;
     queue.inFlight++;
+    queue.sentTo = queue.node;
     return batch;
   }
 
