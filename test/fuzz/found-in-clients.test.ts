@@ -170,23 +170,45 @@ it.each([
 });
 
 it("keeps an idempotent librdkafka from a new leader until the old one has answered", () => {
+  const config = { "enable.idempotence": true, "topic.metadata.refresh.interval.ms": 5000 };
+  const send = (at, topic, every, times) => ({
+    at,
+    do: "produce",
+    producer: "p",
+    topic,
+    count: 1,
+    repeat: { every, times },
+  });
   const { records } = simulate({
     kafka: "4.1",
     duration: "40s",
     brokers: 3,
-    topics: [{ name: "t", assignment: [[0, 1, 2]] }],
-    producers: [
-      {
-        name: "p",
-        topic: "t",
-        client: "librdkafka",
-        config: { "enable.idempotence": true, "topic.metadata.refresh.interval.ms": 1000 },
-      },
+    topics: [
+      { name: "t", assignment: [[0, 1, 2]] },
+      { name: "u", assignment: [[2]] },
     ],
+    producers: [{ name: "p", topics: ["u", "t"], client: "librdkafka", config }],
     timeline: [
+      send("1s", "u", "1s", 25),
       { at: "2s", do: "pause", target: "broker-0", for: "25s" },
-      { at: "3s", do: "produce", producer: "p", count: 1, repeat: { every: "20s", times: 2 } },
+      send("2.5s", "t", "20s", 2),
     ],
   });
-  expect(records).toMatchObject({ acked: 2, pending: 0, reordered: 0 });
+  expect(records).toMatchObject({ acked: 27, pending: 0, reordered: 0 });
+});
+
+it("does not call a mirror behind for records that it had in hand when it died, and then jumped over", () => {
+  const { mirrors } = simulate({
+    ...mirrored,
+    kafka: "3.9",
+    duration: "80s",
+    producers: [{ name: "p", topic: "t", rate: 2, start: "5s", stop: "15s" }],
+    mirrors: [{ name: "m", to: "dr", version: 1 }],
+    timeline: [
+      { at: "6s", do: "cut", target: "m-0", from: "dr/broker-0", for: "6s" },
+      { at: "10s", do: "kill", target: "m-0", for: "10s" },
+    ],
+  });
+  expect(mirrors.m.missing).toBeGreaterThan(15);
+  expect(mirrors.m.behindMs).toBe(0);
 });

@@ -18,7 +18,8 @@ function guaranteesApply({ events }: Outcome, { clusters, timeline, ignored }: P
   return (
     // An old message format has no leader epochs (KIP-101).
     !ignored.some(({ setting }) => setting.endsWith("message.format.version")) &&
-    clusters.every(({ release }) => covers({ since: "2.1" }, release)) &&
+    // Followers send their leader epoch only from that inter-broker protocol (KIP-320).
+    clusters.every(({ metadataVersion }) => covers({ since: "2.1" }, metadataVersion)) &&
     !timeline.some(destroysData) &&
     !clusters.some(({ brokers }) => brokers.some(({ ephemeral }) => ephemeral)) &&
     !events.some(

@@ -80,16 +80,16 @@ function auditMirror(
   const everCopied = losers.length > 0 ? originalsOf(everCopiedOf) : copied;
   const reached = hasDropped ? originalsOf((each) => everCopiedOf(each).union(each.failed)) : everCopied;
   const behindUs = ({ stream, owed, copies }: StreamAudit) => {
+    const skipped = groups.skippedRecords(group.name, stream);
     const next = firstIndex(stream.count, (record) => {
       const rest = new RangeSet();
       rest.add(record, stream.count);
-      return reached.countOf(stream, rest) === 0;
+      return reached.countOf(stream, rest) === 0 && skipped.countIn(record, stream.count) === 0;
     });
-    // A record that the source has lost or deleted unread, or that the mirror has skipped, will never be copied.
+    // A record that the source has lost or deleted unread will never be copied.
     const waiting = owed
       .minus(records.lostRecords(stream))
-      .minus(copies.deleted.minus(groups.processedRecords(group.name, stream)))
-      .minus(groups.skippedRecords(group.name, stream));
+      .minus(copies.deleted.minus(groups.processedRecords(group.name, stream)));
     const [oldest] = waiting.ranges(next);
     return oldest ? clusterView.nowUs - stream.timestampUs(oldest[0]) : 0;
   };
