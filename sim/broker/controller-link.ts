@@ -6,6 +6,7 @@ import type { TopicPartition } from "../protocol/topic-partition.ts";
 
 /** What a broker needs from the metadata store, however the release and the mode provide it. */
 export interface ControllerLink {
+  readonly mode: "zookeeper" | "kraft";
   /** Tries until the store has answered for this partition, with the new state or an error. */
   alterPartition(proposal: IsrChange, done: (result: PartitionState | ErrorCode) => void): void;
   /** Whether a replica may join an ISR, going by this broker's metadata cache. */

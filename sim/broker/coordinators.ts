@@ -34,7 +34,9 @@ export class Coordinators {
     );
     replicas.onRoleChange((tp, leaderEpoch) => {
       groups.roleChanged(tp, leaderEpoch);
-      transactions.roleChanged(tp, leaderEpoch);
+      // Under ZooKeeper, a leader that merely gets a new epoch keeps what it has in memory.
+      const isStillLeader = leaderEpoch !== null && transactions.partitions.led.has(tp);
+      if (!isStillLeader || replicas.controller.mode === "kraft") transactions.roleChanged(tp, leaderEpoch);
     });
     this.verifier = new TransactionVerifier(replicas, (id) => transactions.partitions.partitionFor(id));
     this.groups = groups;

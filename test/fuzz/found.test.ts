@@ -2,6 +2,7 @@
 
 import { expect, it, vi } from "vitest";
 import { reportFailure } from "../../cli/failures.ts";
+import { CoordinatorPartitions } from "../../sim/broker/coordinator-partitions.ts";
 import { Simulation } from "../../sim/cluster/simulation.ts";
 import { planScenario, run, SpinError, simulate } from "../../sim/index.ts";
 import { ClusterImage } from "../../sim/protocol/cluster-image.ts";
@@ -434,4 +435,19 @@ it("gives a request its whole timeout once a distant broker's connection is read
     ],
   });
   expect(records.acked).toBe(5);
+});
+
+it("reloads no unreplicated transaction under ZooKeeper when a coordinator merely gets a new leader epoch", () => {
+  const onElection = vi.spyOn(CoordinatorPartitions.prototype, "onElection");
+  const { events } = simulate({
+    ...oneTopic,
+    brokerConfig: { "transaction.state.log.num.partitions": 3 },
+    producers: [{ name: "p", topic: "t", rate: 1, config: { "transactional.id": "p" } }],
+    timeline: [{ at: "2s", do: "stop", target: "broker-1" }],
+  });
+  const loads = onElection.mock.calls.filter(([tp]) => tp.topic === "__transaction_state");
+  onElection.mockRestore();
+  expect(events["isr-shrank"]).toBeGreaterThan(0);
+  // Each of the three is loaded at the start, and broker 1's once more.
+  expect(loads).toHaveLength(4);
 });

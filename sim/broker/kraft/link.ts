@@ -25,6 +25,7 @@ export interface LocalVoter extends Program {
 
 /** A broker joined to the quorum: it follows the metadata log, and sends its requests to the log's leader. */
 export class KRaftLink implements ControllerLink, ReplicaListener {
+  readonly mode = "kraft";
   readonly broker: Broker;
   readonly replica: RaftReplica;
   readonly publisher: BrokerMetadataPublisher;

@@ -39,7 +39,7 @@ export class TransactionCoordinator {
     this.startedUs = broker.context.process.now;
   }
 
-  /** Each new leader epoch reloads the partition, because markers carry it as the coordinator's epoch. */
+  /** Loads the partition afresh. Markers carry this leader epoch as the coordinator's epoch. */
   roleChanged(tp: TopicPartition, leaderEpoch: number | null): void {
     if (tp.topic !== TRANSACTION_TOPIC) return;
     const { partitions, markers } = this;

@@ -19,6 +19,7 @@ import { IsrWriter } from "./isr-writer.ts";
 
 /** Sends a broker's requests to the controller, or in older releases writes to ZooKeeper itself. */
 export class ZooKeeperLink implements ControllerLink {
+  readonly mode = "zookeeper";
   /** The broker's replicas on failed log directories. */
   readonly offline = new Set<TopicPartition>();
   /** The broker's own epoch, and the highest controller epoch that it has seen. */

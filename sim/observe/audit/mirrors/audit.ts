@@ -79,7 +79,11 @@ function auditMirror(
   const everCopiedOf = ({ stream, copies }: StreamAudit) => copies.present.union(records.lostRecords(stream));
   const everCopied = losers.length > 0 ? originalsOf(everCopiedOf) : copied;
   const reached = hasDropped ? originalsOf((each) => everCopiedOf(each).union(each.failed)) : everCopied;
+  const { committed } = groups.snapshot(group.name);
   const behindUs = ({ stream, owed, copies }: StreamAudit) => {
+    // It returns to nothing before its committed offset.
+    if ((committed.get(stream.tp) ?? -1) >= (clusterView.logs.liveLeader(stream.tp)?.endOffset ?? Infinity))
+      return 0;
     const skipped = groups.skippedRecords(group.name, stream);
     const next = firstIndex(stream.count, (record) => {
       const rest = new RangeSet();
