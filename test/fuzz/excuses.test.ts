@@ -193,6 +193,18 @@ const cases = {
       groups: [{ ...groups[0], client: "java", config: { ...earliest, "max.poll.records": 1 } }],
     }),
   },
+  // Runner.handleBatch returns before autoCommitOffsets for an empty batch, and a retry begins with a fetch.
+  "kafkajs does not repeat a failed commit": {
+    brokerConfig: { "offsets.topic.num.partitions": 1, "min.insync.replicas": 2 },
+    ...topic([[0, 1]], { "min.insync.replicas": 1 }),
+    ...producer({ rate: 0 }),
+    groups: [{ name: "g", topics: ["t"], client: "kafkajs", config: { fromBeginning: true } }],
+    timeline: [
+      at("5s", "stop", "broker-0", { for: "5s" }),
+      { at: "9s", do: "produce", producer: "p", count: 1 },
+    ],
+    remedy: (own) => then(own, { at: "60s", do: "produce", producer: "p", count: 1 }),
+  },
   // Its runner commits only after a batch with records in it.
   "kafkajs does not commit past a marker": {
     ...producer({ config: { "transactional.id": "p" }, transaction: { every: "1s", abort: 1 } }),

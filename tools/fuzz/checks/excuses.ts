@@ -177,6 +177,16 @@ export const excuses = {
       .flatMap(({ groups }) => groups)
       .some(({ name, client }) => name === subject && client.rules.storesOffsets === "after-record"),
 
+  /** It commits only after a batch with records, so a commit that failed waits for the next one. */
+  "kafkajs does not repeat a failed commit": ({ kind, subject }, { events }, { clusters }) => {
+    const last = events.findLast(
+      (event) =>
+        (event.type === "commit-failed" || event.type === "rebalance-finished") && event.group === subject,
+    );
+    const group = clusters.flatMap(({ groups }) => groups).find(({ name }) => name === subject);
+    return kind === "lag" && last?.type === "commit-failed" && group?.client.family === "kafkajs";
+  },
+
   /** It stores an offset only with a record, so a jump to the end stays uncommitted until the next one comes. */
   "librdkafka does not commit a jump": ({ kind, subject }, { events }, { clusters, timeline }) =>
     kind === "lag" &&
