@@ -193,6 +193,15 @@ const cases = {
       groups: [{ ...groups[0], client: "java", config: { ...earliest, "max.poll.records": 1 } }],
     }),
   },
+  // OffsetManager.setDefaultOffset commits -1 or -2, which is no offset.
+  "kafkajs does not commit a reset": {
+    brokerConfig: { "log.retention.check.interval.ms": 1000, "log.initial.task.delay.ms": 0 },
+    ...topic([[0, 1]], { "retention.ms": 2000 }),
+    ...producer({ rate: 2, stop: "15s" }),
+    groups: [{ name: "g", topics: ["t"], client: "kafkajs", config: { fromBeginning: true } }],
+    timeline: [at("10s", "stop", "g-0", { for: "35s" })],
+    remedy: (own) => then(own, { at: "60s", do: "produce", producer: "p", count: 1 }),
+  },
   // Runner.handleBatch returns before autoCommitOffsets for an empty batch, and a retry begins with a fetch.
   "kafkajs does not repeat a failed commit": {
     brokerConfig: { "offsets.topic.num.partitions": 1, "min.insync.replicas": 2 },

@@ -212,3 +212,16 @@ it("does not call a mirror behind for records that it had in hand when it died, 
   expect(mirrors.m.missing).toBeGreaterThan(15);
   expect(mirrors.m.behindMs).toBe(0);
 });
+
+it("restarts a kafkajs consumer that was stopped while it waited for its positions", () => {
+  const { groups } = simulate({
+    duration: "20s",
+    brokers: 1,
+    network: { latency: "100ms" },
+    topics: [{ name: "t" }],
+    producers: [{ name: "p", topic: "t", rate: 5, stop: "10s" }],
+    groups: [{ name: "g", topics: ["t"], client: "kafkajs", config: { fromBeginning: true } }],
+    timeline: [{ at: "4.5s", do: "stop", target: "g-0", for: "2s" }],
+  });
+  expect(groups.g).toMatchObject({ processed: 50, lag: 0 });
+});

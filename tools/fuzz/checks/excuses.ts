@@ -178,26 +178,35 @@ export const excuses = {
       .some(({ name, client }) => name === subject && client.rules.storesOffsets === "after-record"),
 
   /** It commits only after a batch with records, so a commit that failed waits for the next one. */
-  "kafkajs does not repeat a failed commit": ({ kind, subject }, { events }, { clusters }) => {
+  "kafkajs does not repeat a failed commit": ({ kind, subject }, { events }, plan) => {
     const last = events.findLast(
       (event) =>
         (event.type === "commit-failed" || event.type === "rebalance-finished") && event.group === subject,
     );
-    const group = clusters.flatMap(({ groups }) => groups).find(({ name }) => name === subject);
-    return kind === "lag" && last?.type === "commit-failed" && group?.client.family === "kafkajs";
+    return kind === "lag" && last?.type === "commit-failed" && familyOf(subject, plan) === "kafkajs";
   },
 
   /** It stores an offset only with a record, so a jump to the end stays uncommitted until the next one comes. */
-  "librdkafka does not commit a jump": ({ kind, subject }, { events }, { clusters, timeline }) =>
+  "librdkafka does not commit a jump": ({ kind, subject }, outcome, plan) =>
     kind === "lag" &&
-    clusters
-      .flatMap(({ groups }) => groups)
-      .some(({ name, client }) => name === subject && client.family === "librdkafka") &&
-    (timeline.some((step) => step.do === "seek" && step.group === subject) ||
-      events.some(
-        (event) => event.type === "offset-reset" && event.group === subject && event.from !== null,
-      )),
+    familyOf(subject, plan) === "librdkafka" &&
+    (plan.timeline.some((step) => step.do === "seek" && step.group === subject) ||
+      wasReset(subject, outcome)),
+
+  /** Out of range, it commits only "earliest" or "latest", and so no offset until the next record comes. */
+  "kafkajs does not commit a reset": ({ kind, subject }, outcome, plan) =>
+    kind === "lag" && familyOf(subject, plan) === "kafkajs" && wasReset(subject, outcome),
 } satisfies Record<string, Excuse>;
 
 export const excuseFor = (part: Unhealed, outcome: Observed, plan: Plan): string | undefined =>
   Object.entries<Excuse>(excuses).find(([, applies]) => applies(part, outcome, plan))?.[0];
+
+function familyOf(group: string, { clusters }: Parameters<Excuse>[2]): string | undefined {
+  return clusters.flatMap(({ groups }) => groups).find(({ name }) => name === group)?.client.family;
+}
+
+function wasReset(group: string, { events }: Parameters<Excuse>[1]): boolean {
+  return events.some(
+    (event) => event.type === "offset-reset" && event.group === group && event.from !== null,
+  );
+}

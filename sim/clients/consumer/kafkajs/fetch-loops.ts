@@ -26,6 +26,8 @@ export interface LoopGroup extends GroupSteps {
 export class FetchLoops implements RecordSource {
   readonly readsCommitted: boolean;
   readonly worker: Worker;
+  /** The consumer is closing, so loops that end are not started again. */
+  isStopped = false;
   private readonly params: FetchParams;
   private readonly connections = new Map<number, FetchConnection>();
   private readonly uncommittedSeeks = new Set<TopicPartitionState>();
@@ -60,6 +62,7 @@ export class FetchLoops implements RecordSource {
   }
 
   *stop(): Task {
+    this.isStopped = true;
     this.end("NONE");
     this.worker.stop();
     yield* this.finished();

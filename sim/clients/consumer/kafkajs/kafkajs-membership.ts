@@ -138,7 +138,7 @@ export class KafkajsMembership extends ClassicMembership<KafkajsCluster> impleme
     const { loops, member } = this;
     for (let failures = 0; ; ) {
       let failure = this.mustJoin ? "REBALANCE_IN_PROGRESS" : yield* loops.run();
-      if (loops.worker.isStopping) yield* wait(() => {});
+      if (loops.isStopped) yield* wait(() => {});
       if (meansRejoin(failure)) {
         if (failure === "UNKNOWN_MEMBER_ID") this.resetGeneration({ forgetsMemberId: true });
         yield* this.prepare();

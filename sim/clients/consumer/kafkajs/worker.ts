@@ -15,7 +15,7 @@ export interface GroupSteps {
 
 /** Hands the application the records of one partition at a time, and sends heartbeats and commits between them. */
 export class Worker {
-  isStopping = false;
+  private isStopping = false;
   private readonly queue = new TaskQueue();
   /** The records that the application may take next. `taken` is above 0 while it is at work on them. */
   private offer: { partition: TopicPartitionState; limit: number; taken: number; done(): void } | null = null;
