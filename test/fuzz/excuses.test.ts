@@ -159,6 +159,12 @@ const cases = {
     ],
     remedy: () => ({ topics: [{ name: "t" }, { name: "out" }] }),
   },
+  // LogValidator.validateKey refuses a record without a key in a compacted topic, and the producer does not retry that.
+  "a pipeline's records have no keys": {
+    topics: [{ name: "t" }, { name: "out", config: { "cleanup.policy": "compact" } }],
+    groups: [{ name: "g", topics: ["t"], config: earliest, writesTo: { topic: "out", exactlyOnce: true } }],
+    remedy: () => producer({ keys: 3 }),
+  },
   // The coordinator's abortTimedOutTransactions counts from the transaction's start, whatever holds its producer up.
   "a quota holds a pipeline's transaction past its timeout": {
     brokerConfig: { "transaction.abort.timed.out.transaction.cleanup.interval.ms": 1000 },

@@ -144,11 +144,10 @@ export const excuses = {
     ),
 
   /** Its transaction aborts, so it reads the same records again, and makes the same batch. */
-  "a pipeline's batch is too large": (part, { report }, { clusters }) =>
-    isOfClients(part) &&
-    clusters
-      .flatMap(({ groups }) => groups)
-      .some(({ name, output }) => output?.exactlyOnce && report.producers[name].errors.RECORD_LIST_TOO_LARGE),
+  "a pipeline's batch is too large": pipelineAbortsOn("RECORD_LIST_TOO_LARGE"),
+
+  /** A compacted topic refuses each attempt. */
+  "a pipeline's records have no keys": pipelineAbortsOn("INVALID_RECORD"),
 
   /** Each attempt reads the same backlog, and is aborted before the quota has let its output through. */
   "a quota holds a pipeline's transaction past its timeout": (part, { report, events }, { clusters }) =>
@@ -201,12 +200,20 @@ export const excuses = {
 export const excuseFor = (part: Unhealed, outcome: Observed, plan: Plan): string | undefined =>
   Object.entries<Excuse>(excuses).find(([, applies]) => applies(part, outcome, plan))?.[0];
 
-function familyOf(group: string, { clusters }: Parameters<Excuse>[2]): string | undefined {
+function familyOf(group: string | undefined, { clusters }: Plan): string | undefined {
   return clusters.flatMap(({ groups }) => groups).find(({ name }) => name === group)?.client.family;
 }
 
-function wasReset(group: string, { events }: Parameters<Excuse>[1]): boolean {
+function wasReset(group: string | undefined, { events }: Observed): boolean {
   return events.some(
     (event) => event.type === "offset-reset" && event.group === group && event.from !== null,
   );
+}
+
+function pipelineAbortsOn(error: "RECORD_LIST_TOO_LARGE" | "INVALID_RECORD"): Excuse {
+  return (part, { report }, { clusters }) =>
+    isOfClients(part) &&
+    clusters
+      .flatMap(({ groups }) => groups)
+      .some(({ name, output }) => output?.exactlyOnce && report.producers[name].errors[error]);
 }
