@@ -162,6 +162,7 @@ const cases = {
   // LogValidator.validateKey refuses a record without a key in a compacted topic, and the producer does not retry that.
   "a pipeline's records have no keys": {
     topics: [{ name: "t" }, { name: "out", config: { "cleanup.policy": "compact" } }],
+    network: { latency: "100ms" },
     groups: [{ name: "g", topics: ["t"], config: earliest, writesTo: { topic: "out", exactlyOnce: true } }],
     remedy: () => producer({ keys: 3 }),
   },

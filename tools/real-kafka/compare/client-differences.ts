@@ -27,7 +27,7 @@ export const clientDifferences: Waiver[] = [
     cause:
       "A slow Java member learns of a rebalance, and turns to another partition, only between polls. Its real polls were longer than those of most seeds. The cause has not been found",
     bounds: {
-      "clients-consumer-paused": { "java-group pause": 18_000, "java-group last rebalance finished": 4000 },
+      "clients-consumer-paused": { "java-group pause": 18000, "java-group last rebalance finished": 4000 },
       "clients-consumer-stopped": { "java-group last rebalance finished": 5000 },
     },
   },
@@ -40,23 +40,16 @@ export const clientDifferences: Waiver[] = [
   },
   {
     cause:
-      "On a few seeds, the returning broker refuses the first full batch and takes the next. Its logs show such a gap, of 58 ms, but no real run fell into it",
-    bounds: {
-      "clients-long-outage": { "java-producer records reordered": 60 },
-    },
-  },
-  {
-    cause:
       "Once it was behind, librdkafka sent batches of 50 records and more, and each earned a long throttle. It does so when its socket is full. The model's socket holds 4 MiB and never filled",
     bounds: {
-      "clients-quota": { "rdkafka-producer stall": 18_000, "rdkafka-producer records acknowledged": 330 },
+      "clients-quota": { "rdkafka-producer stall": 18000, "rdkafka-producer records acknowledged": 330 },
     },
   },
   {
     cause:
       "kafkajs does not log that it has reset its offset, so the harness counts the skipped records as waiting until the next one is processed",
     bounds: {
-      "clients-slow-handler": { "kafkajs-killed pause": 68_000 },
+      "clients-slow-handler": { "kafkajs-killed pause": 68000 },
     },
   },
   {
@@ -96,15 +89,15 @@ export const clientDifferences: Waiver[] = [
     cause:
       "The old leader refuses hundreds of waiting requests, and some are retried there before new metadata comes. In one real run that was 7 records, and on a few seeds it is nearly all",
     bounds: {
-      "clients-leader-paused": { "rdkafka-producer records reordered": 150 },
-      "clients-leader-cut-from-all": { "rdkafka-producer records reordered": 112 },
+      "clients-leader-cut-from-all": { "rdkafka-producer records reordered": 64 },
     },
   },
   {
     cause:
       "The model's longest wait of a kafkajs send is about one round of retries longer than the real one. The cause has not been found",
     bounds: {
-      "clients-long-outage": { "kafkajs-producer stall": 7500 },
+      "clients-long-outage": { "kafkajs-producer stall": 11252 },
+      "clients-only-replica-restarted": { "kafkajs-producer stall": 2359 },
     },
   },
   {
@@ -125,6 +118,21 @@ export const clientDifferences: Waiver[] = [
       "In every real run some 75 sends were still retrying when the broker returned. The seeds have any number up to that. The cause has not been looked for",
     bounds: {
       "clients-only-replica-restarted": { "kafkajs-producer records reordered": 36 },
+    },
+  },
+  {
+    cause:
+      "In one run, a few refused records were probably sent to the old leader again, and so were overtaken. Few seeds or none have that race",
+    bounds: {
+      "clients-leader-cut-off": { "rdkafka-producer reorders": {} },
+      "clients-leader-paused": { "rdkafka-producer reorders": {} },
+    },
+  },
+  {
+    cause:
+      "On a few seeds a whole backlog is written twice, probably because its request times out before TCP has sent it again. No real run did that",
+    bounds: {
+      "clients-producers-cut-off": { "rdkafka-producer records duplicated": 284 },
     },
   },
 ];

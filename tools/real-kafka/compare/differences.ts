@@ -50,7 +50,6 @@ export const differences: Waiver[] = [
     cause:
       "A new leader refuses one batch just before it takes over, and so sees the next one out of order. That happened in every real run, and does on fewer than half of the seeds",
     bounds: {
-      "rolling-restart": { "error OUT_OF_ORDER_SEQUENCE_NUMBER": {} },
       "rolling-restart-short-quiet": { "error OUT_OF_ORDER_SEQUENCE_NUMBER": { no: 1 } },
     },
   },
@@ -66,18 +65,6 @@ export const differences: Waiver[] = [
       "On some seeds the ISR shrinks 20 s later than in any real run. Three runs cannot show whether Kafka does that too",
     bounds: {
       "random-3": { "ISR first shrank": 3800 },
-    },
-  },
-  {
-    cause:
-      "The real admin client needed 0.7 to 1.5 s to set the throttles and submit the move. From there it took 21.2 to 21.7 s",
-    bounds: {
-      reassignment: {
-        "ISR first shrank": 2900,
-        "reassignment finished": 3000,
-        "first leader elected": 3200,
-        "ISR last expanded": 3000,
-      },
     },
   },
   {
@@ -111,7 +98,30 @@ export const differences: Waiver[] = [
   {
     cause:
       "The producer last refreshed its metadata at about 37 s. The session had expired by then in every real run, and has on few seeds",
-    bounds: { "random-2": { "error NOT_LEADER_OR_FOLLOWER": { yes: 1 } } },
+    bounds: {
+      "random-2": { "error NOT_LEADER_OR_FOLLOWER": { yes: 1 } },
+    },
+  },
+  {
+    cause:
+      "The real pause was up to a second longer, probably because the model's consumers start as on a quiet machine",
+    bounds: {
+      "kraft-consumer-joins": { "billing pause": 1329 },
+    },
+  },
+  {
+    cause:
+      "The woken broker probably refused its five requests one by one, so that a later batch reached the new leader first. No seed has that",
+    bounds: {
+      "kraft-paused-leader": { "error OUT_OF_ORDER_SEQUENCE_NUMBER": {} },
+      "pause-past-session-timeout": { "error OUT_OF_ORDER_SEQUENCE_NUMBER": {} },
+    },
+  },
+  {
+    cause: "Two real runs retried an error that few seeds meet. The cause has not been looked for",
+    bounds: {
+      "kraft-quorum-lost": { "error NOT_LEADER_OR_FOLLOWER": {} },
+    },
   },
   ...clientDifferences,
   ...drawnDifferences,

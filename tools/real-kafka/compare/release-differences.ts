@@ -13,22 +13,21 @@ export const releaseDifferences: Waiver[] = [
   {
     cause:
       "A whole batch is overtaken or not, and too few seeds have one of the size of the second real run's",
-    bounds: { "release-0.10": { "payments records reordered": 60 } },
+    bounds: {
+      "release-0.10": { "payments records reordered": 60 },
+    },
   },
   {
     cause:
       "A producer without idempotence repeated or reordered up to three records around a change of leader, which fewer seeds do",
     bounds: {
-      "release-2.8": { "payments duplicates": {}, "checkout reorders": { no: 0.7 } },
+      "release-2.8": { "payments duplicates": {}, "checkout reorders": { no: 0.9 } },
     },
   },
   {
     cause: "One real run differs from the other two and from most seeds. The cause has not been found",
     bounds: {
-      "release-2.8": {
-        "checkout records lost": 510,
-        "payments records reordered": 105,
-      },
+      "release-2.8": { "checkout records lost": 510, "payments records reordered": 105 },
       "release-4.4": { "shipping last rebalance finished": 2000 },
     },
   },
