@@ -50,7 +50,7 @@ const steady = (changes = {}, { producer = {}, group = {}, topic = {} } = {}) =>
 
 describe("a run that skips ahead", () => {
   const scenario = steady(
-    { disk: { writeback: "3s" }, timeline: [{ at: 70_300, do: "power-off", target: "brokers" }] },
+    { timeline: [{ at: 70_300, do: "kill", target: "brokers" }] },
     { topic: { config: { "segment.ms": 7300 } } },
   );
   const exact = run(scenario, { exact: true });
@@ -63,7 +63,6 @@ describe("a run that skips ahead", () => {
     expect(skipping.report.skippedAhead).toEqual([
       { fromMs: expect.any(Number), toMs: expect.closeTo(63_000, -2) },
     ]);
-    expect(exact.report.records.atRisk + exact.report.records.lost).toBeGreaterThan(1000);
     expect(differing(skipping)).toBe("");
   });
 
@@ -92,13 +91,18 @@ describe("a run that skips ahead", () => {
         }),
     ],
     [
-      "it goes on until just before the power cut",
-      /records\.lost/,
-      () => vi.spyOn(Schedule.prototype, "around").mockReturnValue({ changedUs: 0, untilUs: 70.1e6 }),
+      "it goes on until the fault",
+      /records\.acked/,
+      () => vi.spyOn(Schedule.prototype, "around").mockReturnValue({ changedUs: 0, untilUs: 75e6 }),
     ],
   ])("is found out if %s", (_, figure, sabotage) => {
     sabotage();
     expect(differing(run(scenario))).toMatch(figure);
+  });
+
+  test("is exact if it has a power cut", () => {
+    const timeline = [{ at: 70_300, do: "power-off", target: "brokers" }];
+    expect(run({ ...scenario, timeline }).report.skippedAhead).toEqual([]);
   });
 
   test("is the same run in slices, and when it is recorded", () => {

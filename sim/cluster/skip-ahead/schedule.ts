@@ -30,15 +30,8 @@ export class Schedule {
       ...groups.map(({ commit, config }) => (commit === "auto" ? config["auto.commit.interval.ms"] : 0)),
     ];
     this.beforeFaultUs = Math.max(WARM_UP_US, Math.max(...intervalsMs) * MS + STEP_US);
-    // A power cut loses what is not yet written back, so all of that must have been written request by request.
-    const writebackUs = timeline.reduce(
-      (most, action) => Math.max(most, (action.do === "slow" && action.disk.writebackUs) || 0),
-      Math.max(...servers.map(({ disk }) => disk.writebackUs)),
-    );
-    const leadUs = ({ do: name }: Action) => {
-      if (name === "power-off") return Math.max(this.beforeFaultUs, writebackUs + WARM_UP_US);
-      return purposeOf(name) === "fault" || purposeOf(name) === "operation" ? this.beforeFaultUs : WARM_UP_US;
-    };
+    const leadUs = ({ do: name }: Action) =>
+      purposeOf(name) === "fault" || purposeOf(name) === "operation" ? this.beforeFaultUs : WARM_UP_US;
     const otherTimesUs = [
       ...timeline.flatMap(({ atUs, forUs }) => (forUs === null ? [] : atUs + forUs)),
       ...producers.flatMap(({ startUs, stopUs }) => [startUs, stopUs]),

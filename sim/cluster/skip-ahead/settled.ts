@@ -1,7 +1,7 @@
 // Whether anything is still under way in a cluster: a failover, a timeout, or a queue of records.
 
 import type { KafkaClient } from "../../clients/kafka-client.ts";
-import { MS, NEVER } from "../../kernel/time.ts";
+import { NEVER } from "../../kernel/time.ts";
 import type { Log } from "../../log/log.ts";
 import { failoverUnderWay } from "../../observe/explain/unfinished/failover.ts";
 import type { StoredMetadata } from "../../observe/view/stored-metadata.ts";
@@ -25,7 +25,6 @@ export function unsettledBy(participants: Participants): string | null {
     "no cut": !world.network.hasCuts,
     "no packet loss": hosts.every(({ network }) => !network.loss) && world.profile.network.loss === 0,
     "no stalled connection": hosts.every(({ sockets }) => [...sockets].every(({ isStalled }) => !isStalled)),
-    "no request that a power cut left unanswered": !mayAwaitTimeouts(participants),
     "working disks": [...brokers.values()].every(({ logs }) =>
       logs.directories.every(({ offline, disk }) => !offline && disk.failures === 0),
     ),
@@ -49,15 +48,6 @@ function isInSync(state: PartitionState, { brokers }: Participants): boolean {
     ) &&
     brokers.get(leader)?.replicas.partition(tp)?.state.leaderEpoch === leaderEpoch
   );
-}
-
-/** A host that loses power closes no connection, so its clients find out only when their requests time out. */
-function mayAwaitTimeouts({ observer: { clusterView } }: Participants): boolean {
-  const cut = clusterView.eventIndex.all("action").findLast((action) => action.do === "power-off");
-  const [{ producers, groups, brokerConfig }] = clusterView.plan.clusters;
-  const configs = [brokerConfig, ...[...producers, ...groups].map(({ config }) => config)];
-  const sinceMs = clusterView.nowUs / MS - (cut?.atMs ?? -NEVER);
-  return configs.some((config) => sinceMs <= config["request.timeout.ms"]);
 }
 
 /** Stale metadata would show at a time that nobody knows: at its next refresh, or with a rare key. */

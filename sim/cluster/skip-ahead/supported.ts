@@ -17,12 +17,14 @@ export const STEP_US = 1000 * MS;
 const SHORTEST_LIMIT_MS = (5 * STEP_US) / MS;
 const SHORTEST_COMMIT_INTERVAL_MS = 1000;
 
-/** Each of these has run its course once `unsettledBy` finds nothing. */
+/**
+ * Each of these has run its course once `unsettledBy` finds nothing. A power cut is not among them, since skipped runs
+ * with one had other findings than exact ones.
+ */
 const ACTIONS: readonly ActionName[] = [
   "kill",
   "stop",
   "pause",
-  "power-off",
   "fail-disk",
   "cut",
   "slow",
@@ -122,7 +124,7 @@ export function isSupportedTopic(config: TopicConfig, { config: producer }: Prod
   return (
     storedCodec(config["compression.type"], codec) === codec &&
     Math.min(...agesMs) >= SHORTEST_LIMIT_MS &&
-    // What a power cut loses depends on where the last flush fell, and a flush holds up requests.
+    // A flush holds up requests.
     Math.min(config["flush.messages"], config["flush.ms"]) >= Number.MAX_SAFE_INTEGER
   );
 }

@@ -67,10 +67,8 @@ export function resolutionOf({ clusters: [{ producers }], timeline }: Plan): (pa
   // Which records are on their way at a given moment depends on where the producers' lingering began.
   const onTheWayMs = 2 + Math.max(0, ...producers.map(({ config }) => config["linger.ms"]));
   const onTheWay = Math.ceil((rate * onTheWayMs) / MS);
-  // The page cache reaches the disk in pages of 100 ms, which begin at other moments after a stretch.
-  const inOnePage = timeline.some((action) => action.do === "power-off") ? rate / 10 : 0;
   return (path) => {
-    if (path.endsWith(".lost")) return onTheWay + inOnePage;
+    if (path.endsWith(".lost")) return onTheWay;
     if (/\.(sent|notOffered)$|^events\./.test(path)) return 0;
     if (
       /\.(pending|acked|processed|atRisk|duplicated|reprocessed|lag|maxLag)$|ConsumerLag|errors\./.test(path)

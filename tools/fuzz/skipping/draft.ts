@@ -11,12 +11,12 @@ const seconds = (ms: number) => `${ms / 1000}s`;
 function randomAction({ pick, integer, oneIn }: Chooser, brokers: number, rate: number) {
   const broker = pick(`broker-${integer(0, brokers - 1)}`, "leader:t0-0");
   const lasting = { ...pick({ for: seconds(integer(500, 50_000)) }, { for: "3s" }, { for: "40s" }, {}) };
-  const fault = pick("kill", "kill", "stop", "pause", "power-off", "power-off");
+  const fault = pick("kill", "kill", "stop", "pause");
   return pick(
     { do: fault, target: broker, ...lasting },
     { do: fault, target: broker, ...lasting },
     { do: fault, target: pick("g0-0", "g0-0", "p0", "controller", "coordinator:g0"), ...lasting },
-    { do: "power-off", target: "brokers", for: "5s" },
+    { do: "kill", target: "brokers", for: "5s" },
     { do: "cut", target: broker, from: pick("brokers", "everyone"), for: seconds(integer(500, 40_000)) },
     { do: "slow", target: broker, network: { latency: pick("2ms", "15ms") }, ...lasting },
     // The last of these is just more than the consumer can do.
