@@ -225,3 +225,21 @@ it("restarts a kafkajs consumer that was stopped while it waited for its positio
   });
   expect(groups.g).toMatchObject({ processed: 50, lag: 0 });
 });
+
+it("spreads replicas while a topic is being created again", () => {
+  const { partitions } = simulate({
+    duration: "10s",
+    brokers: [
+      { id: 0, rack: "a" },
+      { id: 1, rack: "b" },
+    ],
+    brokerConfig: { "default.replication.factor": 2 },
+    topics: [{ name: "t1" }],
+    timeline: [
+      { do: "rebalance", at: 2624 },
+      { do: "delete-topic", topic: "t1", at: 2545 },
+      { do: "create-topic", topic: "t1", at: 2565 },
+    ],
+  });
+  expect(partitions["t1-0"].replicas).toHaveLength(2);
+});

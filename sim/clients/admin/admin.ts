@@ -185,7 +185,9 @@ export class Admin {
     if (topics?.some((name) => !image.topics.has(name))) return "UNKNOWN_TOPIC_OR_PARTITION";
     const states = image
       .states(topics ?? undefined)
-      .map((state) => ({ tp: state.tp, replicas: targetOf(state) }));
+      .map((state) => ({ tp: state.tp, replicas: targetOf(state) }))
+      // A broker can know of a new topic before it has that topic's assignment.
+      .filter(({ replicas }) => replicas.length > 0);
     // The offsets topic must leave a retired broker too, but it should not count as load, or be resized unasked.
     const plans = [false, true].map((internal) => ({
       own: states.filter(({ tp }) => tp.internal === internal),
