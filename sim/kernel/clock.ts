@@ -21,6 +21,8 @@ export class SpinError extends Error {
 
 const MAX_EVENTS_PER_MS = 5_000_000;
 const TIMERS_PER_CHECK = 5000;
+/** Most messages arrive within this time, and most timeouts are longer. */
+const SOON_US = 2 * MS;
 
 export class Clock {
   now = 0;
@@ -34,13 +36,20 @@ export class Clock {
   /** It is called between events, once in every few thousand timers, and may throw to stop the run. */
   checkUsage: (() => void) | null = null;
   private checkedAtSequence = 0;
-  readonly heap = new TimerHeap<Timer>();
+  // A large cluster has 100,000 timeouts, and a few dozen messages under way. Apart, the messages need not pass the timeouts.
+  private readonly soon = new TimerHeap<Timer>();
+  private readonly later = new TimerHeap<Timer>();
   private readonly owner = new TimerOwner();
   private instantWatchers: Set<() => void> | null = null;
 
   /** No event is due before this time. */
   get quietUntilUs(): number {
-    return this.heap.peek() === undefined ? NEVER : this.heap.firstTime;
+    return this.firstHeap().firstTime;
+  }
+
+  /** The heap for a timer that is set now. */
+  heapFor(dueUs: number): TimerHeap<Timer> {
+    return dueUs - this.now < SOON_US ? this.soon : this.later;
   }
 
   /** A timer that belongs to no process. */
@@ -75,14 +84,13 @@ export class Clock {
 
   /** Runs every event before `endUs`, in (time, sequence) order. Running in slices changes nothing. */
   runUntil(endUs: number): void {
-    const { heap } = this;
     let countedUntilUs = 0;
     let counted = 0;
-    for (let timer = heap.peek(); timer !== undefined; timer = heap.peek()) {
-      const time = heap.firstTime;
-      if (time >= endUs) break;
-      const wasMoved = timer.sequence !== heap.firstSequence;
-      heap.pop(timer);
+    for (let heap = this.firstHeap(); heap.firstTime < endUs; heap = this.firstHeap()) {
+      const { firstTime: time, firstSequence } = heap;
+      const timer = heap.pop();
+      const wasMoved = timer.sequence !== firstSequence;
+      timer.heap = null;
       if (wasMoved) {
         timer.enqueue();
         continue;
@@ -107,6 +115,15 @@ export class Clock {
     this.now = endUs;
   }
 
+  /** The heap that has the next event. */
+  private firstHeap(): TimerHeap<Timer> {
+    const { soon, later } = this;
+    soon.settle();
+    later.settle();
+    if (soon.firstTime !== later.firstTime) return soon.firstTime < later.firstTime ? soon : later;
+    return soon.firstSequence < later.firstSequence ? soon : later;
+  }
+
   private check(): void {
     this.checkedAtSequence = this.sequence;
     this.checkUsage?.();
@@ -126,6 +143,8 @@ export class Clock {
 export class Timer {
   dueUs = NEVER;
   sequence = 0;
+  /** The heap that has an entry for it. */
+  heap: TimerHeap<Timer> | null = null;
   heapSlot = -1;
 
   constructor(
@@ -146,8 +165,8 @@ export class Timer {
     const dueUs = timeUs > clock.now ? Math.ceil(timeUs) : clock.now;
     this.dueUs = dueUs;
     this.sequence = ++clock.sequence;
-    if (this.heapSlot < 0) this.enqueue();
-    else clock.heap.advance(this, dueUs, this.sequence);
+    if (this.heap === null) this.enqueue();
+    else this.heap.advance(this, dueUs, this.sequence);
     return this;
   }
 
@@ -166,6 +185,8 @@ export class Timer {
   }
 
   enqueue(): void {
-    if (this.dueUs !== NEVER) this.clock.heap.push(this, this.dueUs, this.sequence);
+    if (this.dueUs === NEVER) return;
+    this.heap = this.clock.heapFor(this.dueUs);
+    this.heap.push(this, this.dueUs, this.sequence);
   }
 }

@@ -1,5 +1,4 @@
-/** Shared by the queues that have never held two items, which most of a large cluster's have not. */
-const UNUSED: never[] = [];
+import { NONE } from "./collections.ts";
 
 /**
  * A first item, and a ring buffer for the rest. `Array.shift` is slow on long arrays, and these queues are on every
@@ -8,7 +7,7 @@ const UNUSED: never[] = [];
 export class Queue<T> {
   length = 0;
   private first: T | undefined = undefined;
-  private rest: (T | undefined)[] = UNUSED;
+  private rest: (T | undefined)[] = NONE;
   /** The ring's capacity less one. The capacity is 0 or a power of two. */
   private mask = -1;
   private head = 0;
@@ -63,7 +62,7 @@ export class Queue<T> {
   drain(): T[] {
     const all = this.toArray();
     this.first = undefined;
-    this.rest = UNUSED;
+    this.rest = NONE;
     this.mask = -1;
     this.head = 0;
     this.length = 0;
@@ -76,7 +75,7 @@ export class Queue<T> {
 
   private grow(): void {
     this.rest =
-      this.rest === UNUSED
+      this.rest === NONE
         ? [undefined, undefined]
         : [...this.toArray().slice(1), ...this.rest.map(() => undefined)];
     this.mask = this.rest.length - 1;

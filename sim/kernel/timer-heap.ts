@@ -1,5 +1,5 @@
 export interface HeapEntry {
-  /** The slot that the heap has given the entry, or -1 if it is not in the heap. */
+  /** The slot that the heap has given the entry, while it is in the heap. */
   heapSlot: number;
 }
 
@@ -10,8 +10,8 @@ export interface HeapEntry {
 export class TimerHeap<Entry extends HeapEntry> {
   private size = 0;
   // These three are by place in the heap. Past `size`, `slots` lists the free slots.
-  private times = new Float64Array(0);
-  private sequences = new Float64Array(0);
+  private times = Float64Array.of(Number.POSITIVE_INFINITY);
+  private sequences = new Float64Array(1);
   private slots = new Int32Array(0);
   // These two are by slot.
   private places = new Int32Array(0);
@@ -20,12 +20,12 @@ export class TimerHeap<Entry extends HeapEntry> {
   // sinking a distant timer to the bottom and then raising the successor all the way up.
   private vacant = false;
 
-  /** The earliest entry. Its time and sequence are then `firstTime` and `firstSequence`. */
-  peek(): Entry | undefined {
+  /** Call this between a `pop` and the next look at the first entry. */
+  settle(): void {
     if (this.vacant) this.fillRoot();
-    return this.size > 0 ? this.entries[this.slots[0]] : undefined;
   }
 
+  /** It is infinite if the heap is empty. */
   get firstTime(): number {
     return this.times[0];
   }
@@ -34,11 +34,10 @@ export class TimerHeap<Entry extends HeapEntry> {
     return this.sequences[0];
   }
 
-  /** Removes what `peek` returned. */
-  pop(first: Entry): void {
-    first.heapSlot = -1;
+  pop(): Entry {
     this.times[0] = Number.NEGATIVE_INFINITY;
     this.vacant = true;
+    return this.entries[this.slots[0]] as Entry;
   }
 
   push(entry: Entry, time: number, sequence: number): void {
@@ -65,6 +64,7 @@ export class TimerHeap<Entry extends HeapEntry> {
     this.vacant = false;
     this.entries[free] = undefined;
     if (last > 0) this.sink(slots[last], this.times[last], this.sequences[last]);
+    else this.times[0] = Number.POSITIVE_INFINITY;
     slots[last] = free;
   }
 

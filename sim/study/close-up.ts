@@ -20,8 +20,8 @@ const GROUP_MESSAGES_EACH_WAY = 2000;
 
 /** Runs the events of the next instant that has any, or of the next `atLeastUs`. Returns when they happened. */
 export function stepOnce(simulation: Simulation, atLeastUs = 1): number {
-  const { heap, now } = simulation.world.clock;
-  const nextUs = heap.peek() ? heap.firstTime : simulation.plan.durationUs;
+  const { quietUntilUs, now } = simulation.world.clock;
+  const nextUs = Number.isFinite(quietUntilUs) ? quietUntilUs : simulation.plan.durationUs;
   simulation.runUntil(Math.max(nextUs + 1, now + atLeastUs));
   return simulation.world.clock.now - 1;
 }

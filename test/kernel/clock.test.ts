@@ -5,7 +5,8 @@ import { Random } from "../../sim/kernel/random.ts";
 import { spawn, wait } from "../../sim/kernel/task.ts";
 
 test("timers fire by time, then by when they were last set, however they are moved", () => {
-  const step = fc.record({ timer: fc.nat(11), delay: fc.option(fc.nat(8)) });
+  // The delays are on both sides of the line between the clock's two heaps.
+  const step = fc.record({ timer: fc.nat(11), delay: fc.option(fc.nat(8).map((steps) => steps * 500)) });
   fc.assert(
     fc.property(fc.array(fc.array(step, { maxLength: 4 }), { minLength: 1, size: "large" }), (script) => {
       const clock = new Clock();
@@ -27,7 +28,7 @@ test("timers fire by time, then by when they were last set, however they are mov
         }),
       );
       play();
-      for (let end = 3; end < 3000; end += 3) clock.runUntil(end);
+      for (let end = 1500; end < 1_500_000; end += 1500) clock.runUntil(end);
       expect(expected.size).toBe(0);
     }),
     { seed: 1, numRuns: 300 },
