@@ -1,3 +1,4 @@
+import { NONE } from "../../kernel/collections.ts";
 import { MS, NEVER } from "../../kernel/time.ts";
 import type { Log } from "../../log/log.ts";
 import type { PartitionState } from "../../protocol/cluster-image.ts";
@@ -45,20 +46,21 @@ export class FollowerState {
 
 /** A leader's rules for who is in sync, and for the high watermark that follows from it. */
 export class InSyncReplicas {
-  followers: FollowerState[] = [];
+  followers: readonly FollowerState[] = NONE;
   epochStartOffset = 0;
   /** This counts the committed ISR, and decides whether an acks=all write is accepted. */
   underMinIsr = false;
   /** This counts the maximal ISR, and decides whether a replicated write is reported as a success. */
   coversMinIsr = true;
   private proposal: IsrChange | null = null;
-  private readonly broker: BrokerState;
 
   constructor(
     private readonly partition: Leader,
     private readonly host: PartitionHost,
-  ) {
-    this.broker = host.broker;
+  ) {}
+
+  private get broker(): BrokerState {
+    return this.host.broker;
   }
 
   follower(id: number): FollowerState | null {
