@@ -109,7 +109,7 @@ export class GroupAudit implements GroupProbe {
   }
 
   passedOver(group: string, batch: RecordBatch): void {
-    this.group(group).groupProgress.of(batch.tp).drop(batch, this.clock.now);
+    this.group(group).groupProgress.of(batch.tp).startReading().drop(batch, this.clock.now);
   }
 
   jumped(group: string, tp: TopicPartition, offset: number): void {
@@ -139,7 +139,7 @@ export class GroupAudit implements GroupProbe {
   acknowledged(batch: RecordBatch, baseOffset: number): void {
     const subscribers = this.subscribers.of(batch.tp);
     for (let index = 0; index < subscribers.length; index++)
-      subscribers[index].acknowledged(batch, baseOffset, this.clock.now);
+      subscribers[index].startReading().acknowledged(batch, baseOffset, this.clock.now);
   }
 
   event(fact: EventFact): void {
@@ -282,12 +282,17 @@ export class GroupAudit implements GroupProbe {
   }
 
   processedRecords(name: string, stream: RecordStream): RangeSet {
-    return this.group(name).groupProgress.partitions.get(stream.tp)?.processedOf(stream) ?? new RangeSet();
+    return (
+      this.group(name).groupProgress.partitions.get(stream.tp)?.startReading().processedOf(stream) ??
+      new RangeSet()
+    );
   }
 
   /** This is valid only after `finish`. */
   skippedRecords(name: string, stream: RecordStream): RangeSet {
-    return this.group(name).groupProgress.partitions.get(stream.tp)?.skippedOf(stream) ?? new RangeSet();
+    return (
+      this.group(name).groupProgress.partitions.get(stream.tp)?.figures.skippedOf(stream) ?? new RangeSet()
+    );
   }
 
   /** Samples each group's lag, so that a peak long before the next commit is not missed. */

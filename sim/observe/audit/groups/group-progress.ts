@@ -10,7 +10,8 @@ import type { GroupPlan } from "../../../scenario/plan/cluster-plan.ts";
 import { Histogram } from "../../metrics/histogram.ts";
 import { KeyOrder } from "../key-order.ts";
 import { RangeSet } from "../range-set.ts";
-import { NO_OFFSET, PartitionProgress, recordsBetween } from "./partition-progress.ts";
+import { PartitionProgress } from "./partition-progress.ts";
+import { NO_OFFSET, recordsBetween } from "./partition-reading.ts";
 
 /**
  * Lag is a sum over all partitions. The more there are, the less often a commit recomputes it to look for a
@@ -60,7 +61,7 @@ export class GroupProgress {
   }
 
   processed(batch: RecordBatch, firstUs: number, gapUs: number): void {
-    this.processedCount += this.of(batch.tp).processed(batch, firstUs, gapUs);
+    this.processedCount += this.of(batch.tp).startReading().processed(batch, firstUs, gapUs);
     this.keyOrder.processed(batch, firstUs, gapUs);
     // Nobody waited for a record from before the run, or for a mirror's copy of one.
     if (batch.firstTimestampUs < 0) return;
@@ -111,19 +112,17 @@ export class GroupProgress {
   }
 
   /** Counts, for each partition, the records that the group skipped and never processed. */
-  skipped(hiddenOffsets: (tp: TopicPartition) => RangeSet): Map<PartitionProgress, number> {
+  *skipped(hiddenOffsets: (tp: TopicPartition) => RangeSet): Generator<[PartitionProgress, number]> {
     const inHand = this.held((work) => work.inHand());
     const positions = this.positions();
-    return new Map(
-      [...this.partitions.values()].map((progress) => {
-        const { tp } = progress;
-        const position = positions.get(tp) ?? NO_OFFSET;
-        return [
-          progress,
-          progress.skipped(this.leaderLog(tp), position, inHand.get(tp) ?? [], hiddenOffsets(tp)),
-        ];
-      }),
-    );
+    for (const progress of this.partitions.values()) {
+      const { tp } = progress;
+      const position = positions.get(tp) ?? NO_OFFSET;
+      yield [
+        progress,
+        progress.skipped(this.leaderLog(tp), position, inHand.get(tp) ?? [], hiddenOffsets(tp)),
+      ];
+    }
   }
 
   /** The records that it has processed, has given to its producer, and will not read again. */

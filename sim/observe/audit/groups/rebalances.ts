@@ -5,6 +5,7 @@ import type { TopicPartition } from "../../../protocol/topic-partition.ts";
 import type { RebalanceReport } from "../../../report/report.ts";
 import { InvariantError } from "../../view/invariants.ts";
 import type { ConsumerBelief } from "./membership.ts";
+import { OwnerHistories } from "./owner-histories.ts";
 
 const NAMES_PER_REBALANCE = 50;
 /** It is a rebalance loop once members have dropped out this often, and one of them twice. */
@@ -19,19 +20,6 @@ export interface Loop {
   reason: RebalanceReason;
 }
 
-interface OwnerHistory {
-  /** The consumer that a coordinator last assigned the partition to, and the index of that rebalance. */
-  owner: string | null;
-  assignedIn: number;
-  /**
-   * The consumer that last started to read the partition, the generation in which it did, and when it
-   * stopped.
-   */
-  holder: string | null;
-  generation: number;
-  releasedUs: number | null;
-}
-
 /** One group's rebalances: why each began, what it moved, and for how long partitions had no reader. */
 export class Rebalances {
   readonly history: RebalanceReport[] = [];
@@ -40,7 +28,7 @@ export class Rebalances {
   private open: { atUs: number; reason: RebalanceReason; member: string | null } | null = null;
   /** Under KIP-848 and with ZooKeeper consumers, members start reading before the rebalance is over. */
   private earlyStops = { stopped: 0, longestStopMs: 0 };
-  private readonly ownerHistories = new Map<TopicPartition, OwnerHistory>();
+  private readonly ownerHistories = new OwnerHistories();
   private readonly dropouts: { node: string; atUs: number; reason: RebalanceReason }[] = [];
   /** Consumers whose instance id another has taken. Each believes in its partitions until its next request. */
   private readonly fenced = new Set<string>();
@@ -75,13 +63,13 @@ export class Rebalances {
     const { group, clock, history } = this;
     const moved: string[] = [];
     for (const { node, partitions } of owners) {
+      const assign = this.ownerHistories.change({ owner: node, assignedIn: history.length });
       for (const tp of partitions) {
-        const ownerHistory = this.ownerHistoryOf(tp);
+        const ownerHistory = this.ownerHistories.of(tp);
         if (ownerHistory.assignedIn === history.length)
           this.violated(tp, generation, ownerHistory.owner, node);
         if (ownerHistory.owner !== node && ownerHistory.owner !== null) moved.push(tp.name);
-        ownerHistory.owner = node;
-        ownerHistory.assignedIn = history.length;
+        assign(tp);
       }
     }
     const { atUs, reason, member } = this.open ?? {
@@ -106,10 +94,12 @@ export class Rebalances {
     });
     // A second rebalance follows only for partitions that a member has yet to revoke, and not for a deleted
     // topic.
-    const unowned = [...this.ownerHistories.values()].filter(
-      ({ assignedIn, holder, releasedUs }) =>
-        assignedIn < history.length - 1 && holder !== null && releasedUs === null,
-    ).length;
+    const unowned = this.ownerHistories
+      .all()
+      .filter(
+        ({ assignedIn, holder, releasedUs }) =>
+          assignedIn < history.length - 1 && holder !== null && releasedUs === null,
+      ).length;
     this.open = null;
     this.earlyStops = { stopped: 0, longestStopMs: 0 };
     this.hasUnowned = unowned > 0;
@@ -121,12 +111,10 @@ export class Rebalances {
   /** A static member that joins has its instance's partitions at once, whichever process had them. */
   joined(node: string, inherited: readonly TopicPartition[]): void {
     for (const tp of inherited) {
-      const ownerHistory = this.ownerHistoryOf(tp);
-      const { owner, holder } = ownerHistory;
+      const { owner, holder } = this.ownerHistories.of(tp);
       if (owner === null || owner === node) continue;
       this.fenced.add(owner);
-      ownerHistory.owner = node;
-      if (holder === owner) ownerHistory.holder = node;
+      this.ownerHistories.change({ owner: node, holder: holder === owner ? node : holder })(tp);
     }
     this.fenced.delete(node);
   }
@@ -136,17 +124,17 @@ export class Rebalances {
     const { now } = this.clock;
     if (before && before.partitions !== after?.partitions) {
       const kept = new Set(after?.partitions);
-      for (const tp of before.partitions) {
-        const ownerHistory = this.ownerHistoryOf(tp);
-        if (ownerHistory.holder === node && !kept.has(tp)) ownerHistory.releasedUs = now;
-      }
+      const release = this.ownerHistories.change({ releasedUs: now });
+      for (const tp of before.partitions)
+        if (this.ownerHistories.of(tp).holder === node && !kept.has(tp)) release(tp);
     }
     if (after?.phase !== "stable" || this.fenced.has(node)) return;
     const { generation } = after;
     const last = this.history.at(-1);
     const rebalance = last && (last.generation === generation || !this.open) ? last : this.earlyStops;
+    const hold = this.ownerHistories.change({ holder: node, generation, releasedUs: null });
     for (const tp of after.partitions) {
-      const ownerHistory = this.ownerHistoryOf(tp);
+      const ownerHistory = this.ownerHistories.of(tp);
       const isShared =
         ownerHistory.holder !== node &&
         ownerHistory.releasedUs === null &&
@@ -160,9 +148,7 @@ export class Rebalances {
         rebalance.stopped++;
         rebalance.longestStopMs = Math.max(rebalance.longestStopMs, (now - ownerHistory.releasedUs) / MS);
       }
-      ownerHistory.holder = node;
-      ownerHistory.generation = generation;
-      ownerHistory.releasedUs = null;
+      hold(tp);
     }
   }
 
@@ -183,15 +169,6 @@ export class Rebalances {
       return null;
     const { atUs: toUs, reason } = dropouts[dropouts.length - 1];
     return { group, count: dropouts.length, fromUs: dropouts[0].atUs, toUs, reason };
-  }
-
-  private ownerHistoryOf(tp: TopicPartition): OwnerHistory {
-    let ownerHistory = this.ownerHistories.get(tp);
-    if (!ownerHistory) {
-      ownerHistory = { owner: null, assignedIn: -1, holder: null, generation: -1, releasedUs: null };
-      this.ownerHistories.set(tp, ownerHistory);
-    }
-    return ownerHistory;
   }
 
   private violated(tp: TopicPartition, generation: number, one: string | null, other: string): never {

@@ -102,15 +102,17 @@ function reportOf(
   for (const { work } of groupProgress.readers.values()) work.stateProgress();
   for (const disorder of groupProgress.keyOrder.finish()) results.disorders.push({ ...disorder, group });
   for (const [progress, skipped] of groupProgress.skipped((tp) => records.hiddenOffsets(tp))) {
-    const { tp, reprocessed, firstRepeatUs, firstGapUs, longestPause } = progress;
+    const { tp, figures } = progress;
+    const { reprocessed, firstRepeatUs, firstGapUs, longestPause } = figures;
+    const log = leaderLog(tp);
     if (reprocessed > 0) results.repeats.push({ group, tp, count: reprocessed, firstUs: firstRepeatUs });
     if (skipped > 0)
       results.skips.push({ group, tp, count: skipped, firstUs: firstGapUs === NEVER ? nowUs : firstGapUs });
-    const sinceUs = progress.oldestUncommittedUs(leaderLog(tp));
+    const sinceUs = progress.oldestUncommittedUs(log);
     if (sinceUs !== NEVER) results.backlogs.push({ group, tp, sinceUs });
     totals.reprocessed += reprocessed;
     totals.skipped += skipped;
-    for (const pause of [longestPause, progress.ongoingPause(leaderLog(tp), nowUs)]) {
+    for (const pause of [longestPause, figures.ongoingPause(log, nowUs)]) {
       const lengthUs = pause ? pause.toUs - pause.fromUs : 0;
       totals.longestPauseUs = Math.max(totals.longestPauseUs, lengthUs);
       pausesMs[tp.name] = Math.max(pausesMs[tp.name] ?? 0, lengthUs / MS);

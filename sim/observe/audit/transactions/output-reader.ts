@@ -49,7 +49,7 @@ export class OutputReader {
     const { written, copies } = this;
     const partitions = [...this.groups.progress(this.group)];
     // A full count takes longer as the run goes on. It is needed only if an input can have gone two ways.
-    if (partitions.every(({ reprocessed }) => reprocessed === 0))
+    if (partitions.every(({ figures }) => figures.reprocessed === 0))
       return { written: written.size, repeated: copies - written.size };
     this.counted ??= countWritten(written, copies, partitions);
     return this.counted;

@@ -45,7 +45,7 @@ export function countWritten(
   return {
     written: once,
     // A record that is in the input twice is two inputs.
-    repeated: Math.max(0, copies - once - sumOf(partitions, ({ duplicatesRead }) => duplicatesRead)),
+    repeated: Math.max(0, copies - once - sumOf(partitions, ({ figures }) => figures.duplicatesRead)),
   };
 }
 
