@@ -51,6 +51,9 @@ export class KafkaClient {
     sleepsThrough: (deadlineUs) => !this.stale && (this.listener.sleepsThrough?.(deadlineUs) ?? false),
   };
   private readonly refresher: Timer;
+  /** librdkafka looks once a second for a leader to which it is still connecting. */
+  private readonly leaderScan: Timer | null = null;
+  private readonly createdUs: number;
   private readonly refreshBackoff: Backoff;
   private stale = true;
   private expiresUs = 0;
@@ -97,10 +100,17 @@ export class KafkaClient {
     };
     this.channels = new BrokerChannels(context, bootstrap, this.channelOptions, this.channelListener);
     this.refresher = context.process.after(0, () => this.refresh());
+    this.createdUs = context.process.now;
+    if (context.rules.asksForMetadata === "every-second")
+      this.leaderScan = context.process.timer(() => {
+        if (this.missesLeader()) this.refresher.noLaterThan(context.process.now);
+      });
   }
 
   channel(broker: number): Channel {
-    return this.channels.of(broker);
+    const channel = this.channels.of(broker);
+    if (channel.state !== "ready") this.leaderScan?.noLaterThan(this.nextScanUs);
+    return channel;
   }
 
   get hasConnection(): boolean {
@@ -142,6 +152,23 @@ export class KafkaClient {
     else this.refresher.noLaterThan(process.now + this.refreshBackoff.delayUs(0, this.random));
   }
 
+  /** One of the client's connections has ended, so every client asks for metadata without a wait. */
+  connectionLost(): void {
+    this.stale = true;
+    if (!this.refreshing) this.refresher.at(this.notBeforeUs);
+  }
+
+  /** Asks this broker, whatever other request for metadata is under way. */
+  askForMetadata(channel: Channel, done?: (isAnswered: boolean) => void): void {
+    const { config } = this;
+    const topics = this.topics.filter((topic) => this.image.topics.has(topic) || this.needs(topic));
+    const allowAutoCreate = !("allow.auto.create.topics" in config) || config["allow.auto.create.topics"];
+    channel.send({ api: "Metadata", topics, allowAutoCreate }, (response) => {
+      this.refreshed(response);
+      done?.(response !== null);
+    });
+  }
+
   /** A refresh that is due goes ahead of other requests, so full connections cannot put it off for long. */
   requestAnswered(): void {
     if (this.awaitsRoom) this.refresher.noLaterThan(this.context.process.now);
@@ -155,6 +182,11 @@ export class KafkaClient {
 
   leastLoaded(maxInFlight = Number.POSITIVE_INFINITY): Channel {
     return this.channels.leastLoaded(maxInFlight);
+  }
+
+  private get nextScanUs(): number {
+    const { now } = this.context.process;
+    return now + SECOND - ((now - this.createdUs) % SECOND);
   }
 
   private needs(topic: string): boolean {
@@ -188,9 +220,7 @@ export class KafkaClient {
     this.refreshing = true;
     this.awaitsRoom = false;
     if (asksForMetadata === "every-second") this.refresher.after(SECOND);
-    const topics = this.topics.filter((topic) => this.image.topics.has(topic) || this.needs(topic));
-    const allowAutoCreate = !("allow.auto.create.topics" in config) || config["allow.auto.create.topics"];
-    channel.send({ api: "Metadata", topics, allowAutoCreate }, (response) => this.refreshed(response));
+    this.askForMetadata(channel);
   }
 
   /** When no known broker can be reached, the client goes back to its bootstrap servers (KIP-899, KIP-1102). */

@@ -43,6 +43,8 @@ export interface ChannelOptions {
 }
 
 export interface ChannelListener {
+  /** The server's kernel has accepted the connection, and its API versions have yet to come. */
+  accepted?(channel: Channel): void;
   ready(channel: Channel): void;
   /** This is called before the outstanding requests fail, and also when an attempt to connect has failed. */
   disconnected(channel: Channel): void;
@@ -127,6 +129,10 @@ export class Channel implements SocketHandler<ResponseFrame> {
   /** It is connecting, or waiting out its backoff in order to. */
   get wantsConnection(): boolean {
     return this.state !== "ready" && this.connector?.isSet === true;
+  }
+
+  get isAccepted(): boolean {
+    return this.awaitsVersions || this.state === "ready";
   }
 
   /** A request is waiting for room in the socket buffer, and nothing else can be sent. */
@@ -224,6 +230,7 @@ export class Channel implements SocketHandler<ResponseFrame> {
     this.awaitsVersions = true;
     this.connectTimer().after(apiVersionsTimeoutUs);
     this.socket?.send({ header: headers.of(API_VERSIONS.api), body: API_VERSIONS }, SMALL_MESSAGE_BYTES);
+    this.listener?.accepted?.(this);
   }
 
   received({ throttleTimeUs, body }: ResponseFrame): void {

@@ -140,6 +140,20 @@ describe("when the coordinator's broker dies", () => {
   });
 });
 
+test("the members of a waking coordinator each have their own race with its timers", () => {
+  const { eventsOf } = play({
+    kafka: "4.1",
+    kraft: {},
+    brokerConfig: { "broker.session.timeout.ms": 30_000 },
+    group: { consumers: 12, commit: "never" },
+    config: { "session.timeout.ms": 10_000 },
+    duration: "22s",
+    timeline: [{ at: "10s", do: "pause", target: "coordinator:billing", for: "11s" }],
+  });
+  expect(eventsOf("member-evicted").length).toBeGreaterThan(0);
+  expect(eventsOf("member-evicted").length).toBeLessThan(12);
+});
+
 test.each([
   ["6s", 1],
   ["11s", 2],

@@ -124,7 +124,7 @@ export class ClassicGroup extends Group {
   }
 
   private identify({ memberId, instanceId }: Pick<MemberRequest, "memberId" | "instanceId">) {
-    this.members.get(memberId)?.expireIfOverdue();
+    this.members.get(memberId)?.expireIfOverdue(this.host);
     const member = instanceId === null ? this.members.get(memberId) : this.staticMembers.get(instanceId);
     if (!member) return "UNKNOWN_MEMBER_ID";
     return member.memberId === memberId ? member : "FENCED_INSTANCE_ID";

@@ -11,6 +11,7 @@ import {
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import type { Caller } from "../../rpc/connection.ts";
 import type { Process } from "../../world/process.ts";
+import type { GroupHost } from "./group.ts";
 
 export function joinFailure(error: ErrorCode, memberId: string): JoinGroupResponse {
   return { error, memberId, generation: NO_GENERATION, members: [] };
@@ -53,11 +54,14 @@ export class ClassicMember implements StoredClassicMember {
     this.session = process.timer(() => this.sessionEnded());
   }
 
-  /** When a frozen broker wakes, an overdue session ends. Whether a request that has waited is still served is a race. */
-  expireIfOverdue(): void {
-    const { process } = this;
-    if (this.session.dueUs > process.now) return;
-    if (process.random("waking").below(2) === 0) this.sessionEnded();
+  /**
+   * When a frozen broker wakes, an overdue session's timer races with the request that has waited. From Kafka 4, a
+   * request that wins also cancels the timer.
+   */
+  expireIfOverdue({ races, context }: GroupHost): void {
+    if (this.session.dueUs > this.process.now) return;
+    if (races.below(2) === 0) this.sessionEnded();
+    else if (context.rules.coordinatorDefersAnswers) this.session.after(this.sessionTimeoutUs);
   }
 
   renewSession(): void {

@@ -21,6 +21,7 @@ type CoordinatorApi = Exclude<keyof GroupApis, "FindCoordinator">;
 export class GroupCoordinator {
   readonly partitions: CoordinatorPartitions<OffsetsPartition>;
   private readonly random;
+  private readonly races;
 
   constructor(
     private readonly broker: BrokerState,
@@ -34,6 +35,7 @@ export class GroupCoordinator {
       config["offsets.topic.num.partitions"],
     );
     this.random = context.process.random("member ids");
+    this.races = context.process.random("waking");
     context.process.every(config["offsets.retention.check.interval.ms"] * MS, () => {
       for (const partition of this.partitions.led.values()) partition.expireOffsets();
     });
@@ -153,6 +155,7 @@ export class GroupCoordinator {
     const partition = new OffsetsPartition({
       context,
       config,
+      races: this.races,
       metadata: () => broker.metadata,
       newMemberId: (prefix) => newMemberId(prefix, this.random),
       write(records, done, { producer, replicatedLate } = {}) {

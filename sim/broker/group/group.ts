@@ -1,3 +1,4 @@
+import type { Random } from "../../kernel/random.ts";
 import { MS } from "../../kernel/time.ts";
 import type { ClusterImage } from "../../protocol/cluster-image.ts";
 import type { ErrorCode } from "../../protocol/errors.ts";
@@ -19,6 +20,8 @@ interface WriteOptions {
 export interface GroupHost {
   readonly context: NodeContext;
   readonly config: BrokerConfig;
+  /** Decides the races between the coordinator's threads. */
+  readonly races: Random;
   metadata(): ClusterImage;
   newMemberId(prefix: string): string;
   /** Appends to the group's partition of the offsets topic. `done` is called once that is replicated, or has failed. */

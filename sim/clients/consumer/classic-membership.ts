@@ -89,8 +89,7 @@ export abstract class ClassicMembership<
   }
 
   protected *rebalance(): Task {
-    const { member, link } = this;
-    yield* link.known();
+    yield* this.link.known();
     yield* this.inPoll();
     if (this.needsPrepare) {
       yield* this.prepare();
@@ -104,8 +103,16 @@ export abstract class ClassicMembership<
       return;
     }
     this.handleError(outcome);
-    if (!REJOIN_AT_ONCE.has(outcome)) yield* member.context.process.sleep(retryDelayUs(member.setup.config));
+    yield* this.afterFailedJoin(outcome);
   }
+
+  protected *afterFailedJoin(error: ErrorCode): Task {
+    const { context, setup } = this.member;
+    if (!REJOIN_AT_ONCE.has(error)) yield* context.process.sleep(retryDelayUs(setup.config));
+  }
+
+  /** The coordinator has answered a JoinGroup with an error. */
+  protected joinRefused(_error: ErrorCode): void {}
 
   /** A static member sends no LeaveGroup, so that it keeps its partitions. */
   protected leave(reason: LeaveReason, done: () => void): void {
@@ -162,6 +169,7 @@ export abstract class ClassicMembership<
       Math.max(config["request.timeout.ms"] * MS, rebalanceTimeoutUs + JOIN_LAPSE_US),
     );
     if (joined?.error === "MEMBER_ID_REQUIRED") this.memberId = joined.memberId;
+    if (joined && joined.error !== "NONE") this.joinRefused(joined.error);
     if (joined?.error !== "NONE") return joined?.error ?? "COORDINATOR_NOT_AVAILABLE";
     if (this.phase !== "joining") return "UNKNOWN_MEMBER_ID";
 

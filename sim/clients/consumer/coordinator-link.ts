@@ -38,7 +38,7 @@ export class CoordinatorLink {
   protected readonly finder: Timer;
   /** Java's first search goes out before it has metadata, and so opens no connection to a broker by its id. */
   private firstAsked: Channel | null;
-  private readonly retryUs: number;
+  protected readonly retryUs: number;
   private waiters: (() => void)[] = [];
 
   constructor(
@@ -46,12 +46,12 @@ export class CoordinatorLink {
     private readonly changed: () => void,
   ) {
     this.retryUs = retryDelayUs(member.setup.config);
-    const { process } = member.context;
-    this.firstAsked = member.client.leastLoaded();
-    this.firstAsked.connect();
+    const { process, rules } = member.context;
+    this.firstAsked = rules.reusesBootstrapConnection ? null : member.client.leastLoaded();
+    this.firstAsked?.connect();
     // The members of a group run the same code, and in recordings they were ready within 50 ms of each other.
     const pace = drawPace(process.host.world.random("set-up", member.setup.group, process.incarnation));
-    this.readyUs = process.now + process.machine.consumerSetupUs * pace;
+    this.readyUs = process.now + Math.round(process.machine.consumerSetupUs * this.setupShare * pace);
     this.finder = process.timer(() => this.find()).at(this.readyUs);
   }
 
@@ -128,6 +128,17 @@ export class CoordinatorLink {
     this.changed();
   }
 
+  /** How much of the machine's `consumerSetup` this client needs. */
+  protected get setupShare(): number {
+    return 1;
+  }
+
+  /** The connection to the coordinator has failed. */
+  protected lost(_channel: Channel): void {
+    this.member.client.connectionLost();
+    this.forget();
+  }
+
   /** The coordinator has said that it is none, or could not serve the request. */
   protected refused(_request: GroupRequest, _error: ErrorCode): void {
     this.forget();
@@ -170,13 +181,12 @@ export class CoordinatorLink {
     const channel =
       this.channels.get(broker) ??
       new Channel(context.process, context.catalog.broker(broker), client.channelOptions, {
+        accepted: (made) => this.connectionChanged(made),
         ready: (made) => this.connectionChanged(made),
         disconnected: (lost) => {
           this.connectionChanged(lost);
           // A connection that the client closes itself is no reason to ask for metadata.
-          if (lost !== this.channel) return;
-          client.requestUpdate();
-          this.forget();
+          if (lost === this.channel) this.lost(lost);
         },
       });
     this.channels.set(broker, channel);

@@ -15,6 +15,9 @@ import {
   type TopicPartitionState,
 } from "./topic-partition-state.ts";
 
+/** librdkafka waits this long before it asks a new leader for an offset. */
+const MOVED_LOOKUP_US = 500 * MS;
+
 /**
  * Finds each partition's position: from the committed offset, `auto.offset.reset`, a seek, or the point of a
  * truncation.
@@ -72,7 +75,10 @@ export class OffsetFetcher {
     partition.readReplica = NO_REPLICA;
     if (partition.state === "fetching" || partition.state === "validating")
       this.resumeFrom(partition, partition.position, partition.epoch);
-    else this.markDue();
+    else if (partition.state === "resetting" && this.member.context.rules.offsetLookupFollowsLeader) {
+      partition.pending = null;
+      this.retry.after(MOVED_LOOKUP_US);
+    } else this.markDue();
   }
 
   /** Applies `auto.offset.reset`. */

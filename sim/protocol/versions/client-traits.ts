@@ -31,6 +31,7 @@ export const clientTraitTable = {
   // Consumers and groups
   storesOffsets: { java: "after-poll", librdkafka: "before-record", kafkajs: "after-record", says: "A record's offset can be committed automatically `after-poll` has been processed, `before-record` is, or `after-record` is" },
   commitsUnreadPositions: { java: true, librdkafka: false, kafkajs: false, says: "It commits a partition's position even if it has read nothing since the last commit" },
+  offsetLookupFollowsLeader: { java: false, librdkafka: true, kafkajs: false, says: "When a leader changes, it asks the new one for an offset without waiting for the old one's answer" },
   limitsPollInterval: { java: true, librdkafka: true, kafkajs: false, says: "A member that does not poll in time leaves its group" },
   silenceEndsSession: { java: false, librdkafka: true, kafkajs: false, says: "A member that hears nothing from its coordinator for a session gives up its partitions" },
   rejoinsAfterErrors: { java: false, librdkafka: false, kafkajs: true, says: "A member joins again when a leader or its coordinator moves, restarts when its retries run out, and stops for good if no coordinator is found" },

@@ -9,18 +9,18 @@ import { type Member, retryDelayUs } from "../membership.ts";
 import { QueryingLink } from "./querying-link.ts";
 
 const COMMIT_RETRIES = 2;
-/** The least time from a failed attempt to join to the next. */
+/** The least time from one attempt to join to the next. A refusal doubles it. */
 const JOIN_INTERVAL_US = SECOND;
 /** How much longer than a session it waits for the response to SyncGroup. */
 const SYNC_LAPSE_US = 3 * SECOND;
-/** It looks this often for a session or a request that has timed out. */
+/** It looks this often for a request that has timed out. */
 const TIMEOUT_SCAN_US = SECOND;
 
 /**
  * A member as librdkafka keeps it. It has one heartbeat in flight, behind any commits on the same connection, and gives
  * up its partitions when none has been answered for a session.
  */
-export class LibrdkafkaMembership extends ClassicMembership {
+export class LibrdkafkaMembership extends ClassicMembership<QueryingLink> {
   readonly retriesCommits = true;
   private readonly sessionUs: number;
   private readonly heartbeat: Timer;
@@ -43,11 +43,12 @@ export class LibrdkafkaMembership extends ClassicMembership {
   }
 
   override commit(offsets: readonly PartitionOffset[], done: (error: ErrorCode) => void): void {
-    if (this.phase === "stable") spawn(this.commitWithRetries(offsets, done));
+    if (this.phase === "stable") spawn(this.commitOrDefer(offsets, done));
     else done(this.phase === "unjoined" ? "UNKNOWN_MEMBER_ID" : "REBALANCE_IN_PROGRESS");
   }
 
   protected override *beforeJoining(): Task {
+    const { link } = this;
     const { process } = this.member.context;
     if (this.openCommits > 0) {
       this.stopHeartbeats();
@@ -55,14 +56,23 @@ export class LibrdkafkaMembership extends ClassicMembership {
         this.onCommitsDone = resume;
       });
     }
-    if (process.now < this.nextJoinUs) yield* process.sleep(this.nextJoinUs - process.now);
-    yield* this.link.known();
+    if (process.now < this.nextJoinUs) {
+      yield* process.sleep(this.nextJoinUs - process.now);
+      if (link.id !== null) yield* process.sleep(link.mainThread.wakeUs(process.now) - process.now);
+    }
+    yield* link.known();
     this.nextJoinUs = process.now + JOIN_INTERVAL_US;
   }
 
-  protected override handleError(error: ErrorCode): void {
-    if (error === "MEMBER_ID_REQUIRED") this.nextJoinUs = 0;
-    super.handleError(error);
+  protected override joinRefused(error: ErrorCode): void {
+    this.nextJoinUs = error === "MEMBER_ID_REQUIRED" ? 0 : this.nextJoinUs + JOIN_INTERVAL_US;
+  }
+
+  /** If the interval has passed, the next attempt goes to the same broker before any query is answered. */
+  protected override *afterFailedJoin(): Task {}
+
+  protected override *beforeAssigning(): Task<ErrorCode> {
+    return (yield* this.link.refreshMetadata()) ? "NONE" : "COORDINATOR_NOT_AVAILABLE";
   }
 
   protected override commitsBeforeJoining(): boolean {
@@ -76,6 +86,7 @@ export class LibrdkafkaMembership extends ClassicMembership {
   protected startHeartbeats(): void {
     if (this.phase !== "stable") return;
     this.nextJoinUs = 0;
+    this.link.mainThread.assignedUs = this.member.context.process.now;
     this.sendsHeartbeats = true;
     this.renewSession();
     this.scheduleHeartbeat();
@@ -87,45 +98,58 @@ export class LibrdkafkaMembership extends ClassicMembership {
     this.session.cancel();
   }
 
-  /** A retry is the same request, so it still names the member that has given up its partitions meanwhile. */
-  private *commitWithRetries(offsets: readonly PartitionOffset[], done: (error: ErrorCode) => void): Task {
-    const { link, member } = this;
-    const sender = this.identity();
-    let error: ErrorCode = "COORDINATOR_NOT_AVAILABLE";
+  /** A commit that finds no coordinator, at first or after its retries, waits once for one, and for a session at most. */
+  private *commitOrDefer(offsets: readonly PartitionOffset[], done: (error: ErrorCode) => void): Task {
+    const { link, generation } = this;
     this.openCommits++;
-    for (let retries = 0; retries <= COMMIT_RETRIES && RETRIABLE_COMMIT_ERRORS.has(error); retries++) {
-      if (retries > 0) yield* member.context.process.sleep(retryDelayUs(member.setup.config));
-      yield* link.knownWithin(retries > 0 ? member.client.channelOptions.requestTimeoutUs : this.sessionUs);
-      if (link.id === null) break;
-      error = yield* wait<ErrorCode>((resume) => link.commit(sender, offsets, resume));
-      this.checkSessionEarly();
+    let error: ErrorCode =
+      link.id === null ? "NOT_COORDINATOR" : yield* this.commitWithRetries(offsets, generation);
+    if (error === "NOT_COORDINATOR" || error === "COORDINATOR_NOT_AVAILABLE") {
+      yield* link.knownWithin(this.sessionUs);
+      error =
+        link.id === null ? "COORDINATOR_NOT_AVAILABLE" : yield* this.commitWithRetries(offsets, generation);
     }
-    if (error !== "REBALANCE_IN_PROGRESS" && sender.generation === this.generation) this.handleError(error);
+    if (error !== "REBALANCE_IN_PROGRESS" && generation === this.generation) this.handleError(error);
     done(error);
     if (--this.openCommits === 0) this.onCommitsDone?.();
   }
 
+  /** A retry is the same request, so it still names the member that has given up its partitions meanwhile. */
+  private *commitWithRetries(offsets: readonly PartitionOffset[], generation: number): Task<ErrorCode> {
+    const { link, member } = this;
+    const sender = { ...this.identity(), generation };
+    for (let retries = 0; ; retries++) {
+      const error = yield* wait<ErrorCode>((resume) => link.commit(sender, offsets, resume));
+      this.checkSessionEarly();
+      if (retries === COMMIT_RETRIES || !RETRIABLE_COMMIT_ERRORS.has(error)) return error;
+      yield* member.context.process.sleep(retryDelayUs(member.setup.config));
+      yield* link.knownWithin(member.client.channelOptions.requestTimeoutUs);
+      if (link.id === null) return "REQUEST_TIMED_OUT";
+    }
+  }
+
   /** One that is overdue goes ahead of the commits that have waited for the coordinator. */
   private scheduleHeartbeat(): void {
-    if (!this.sendsHeartbeats || this.awaitsHeartbeat || this.link.id === null) return;
+    if (!this.sendsHeartbeats || this.link.id === null) return;
     if (this.member.context.process.now >= this.nextBeatUs) this.sendHeartbeat();
-    else this.heartbeat.at(this.nextBeatUs);
+    else this.heartbeat.at(this.link.mainThread.wakeUs(this.nextBeatUs));
   }
 
   private sendHeartbeat(): void {
     const { context, setup, client } = this.member;
     const { generation, link } = this;
     if (link.id === null) return;
-    this.awaitsHeartbeat = true;
-    this.heartbeat.cancel();
     this.nextBeatUs = context.process.now + setup.config["heartbeat.interval.ms"] * MS;
+    this.heartbeat.at(link.mainThread.wakeUs(this.nextBeatUs));
+    // While one is in flight, the next is left out.
+    if (this.awaitsHeartbeat) return;
+    this.awaitsHeartbeat = true;
     const limitUs = Math.min(this.sessionUs, client.channelOptions.requestTimeoutUs);
     link.send(
       { api: "Heartbeat", ...this.identity() },
       (response) => {
         this.awaitsHeartbeat = false;
         if (response && this.sendsHeartbeats && generation === this.generation) this.heard(response.error);
-        this.scheduleHeartbeat();
       },
       limitUs + client.random.below(TIMEOUT_SCAN_US),
     );
@@ -133,8 +157,7 @@ export class LibrdkafkaMembership extends ClassicMembership {
 
   private renewSession(): void {
     this.sessionEndUs = this.member.context.process.now + this.sessionUs;
-    const scans = Math.ceil((this.sessionEndUs - this.readyUs) / TIMEOUT_SCAN_US);
-    this.session.at(this.readyUs + scans * TIMEOUT_SCAN_US);
+    this.session.at(this.link.mainThread.wakeUs(this.sessionEndUs));
   }
 
   /** A response wakes the thread that watches the session. Whether a heartbeat's answer just behind it is in time is a race. */

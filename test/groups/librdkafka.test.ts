@@ -1,0 +1,57 @@
+import { expect, test } from "vitest";
+import { play, seconds } from "./setting.ts";
+
+const playLibrdkafka = ({ group = {}, ...rest }) =>
+  play({
+    kafka: "4.1",
+    kraft: {},
+    duration: "35s",
+    brokerConfig: { "offsets.topic.num.partitions": 1 },
+    topic: { partitions: 1 },
+    producer: { rate: 10 },
+    group: { client: "librdkafka", consumers: 1, ...group },
+    config: { "session.timeout.ms": 10_000 },
+    ...rest,
+  });
+
+const SEEDS = [1, 2, 3, 4, 5, 6, 7, 8];
+
+test("a member whose coordinator moves in mid-rebalance waits out two refusals", () => {
+  const { eventsOf } = playLibrdkafka({
+    kafka: "3.9",
+    kraft: undefined,
+    timeline: [{ at: "2.5s", do: "stop", target: "coordinator:billing" }],
+  });
+  expect(eventsOf("member-joined").map(seconds)).toEqual([0, 7]);
+});
+
+test("its session ends at the first half second after it has run out", () => {
+  const { eventsOf } = playLibrdkafka({
+    timeline: [{ at: "7s", do: "cut", target: "billing-0", from: "all" }],
+  });
+  const [assigned] = eventsOf("rebalance-finished");
+  expect(eventsOf("partitions-lost")[0].atMs - assigned.atMs).toBeCloseTo(13_500, -2);
+});
+
+test("after a heartbeat's timeout it sometimes stays with a frozen coordinator", () => {
+  const rejoined = SEEDS.flatMap((seed) => {
+    const timeline = [{ at: "5.5s", do: "pause", target: "coordinator:billing" }];
+    return playLibrdkafka({ seed, timeline }).eventsOf("member-joined").slice(1).map(seconds);
+  });
+  expect(Math.min(...rejoined)).toBeLessThan(20);
+  expect(Math.max(...rejoined)).toBeGreaterThan(25);
+});
+
+test("a new member leaves a leader to which it cannot connect as soon as there is another", () => {
+  const { billing } = playLibrdkafka({
+    topics: [{ name: "orders", assignment: [[0, 1, 2]] }],
+    producer: { rate: 10, stop: "1s" },
+    timeline: [
+      { at: "2s", do: "cut", target: "billing-0", from: "broker-0" },
+      { at: "6s", do: "stop", target: "broker-0" },
+    ],
+    duration: "10s",
+    seed: 2,
+  });
+  expect(billing.processed).toBe(10);
+});
