@@ -42,7 +42,7 @@ export function newPartitionState(
 
 /** Undefined if the partition does not exist, or no longer does. */
 export function stateOf(image: ClusterImage, tp: TopicPartition): PartitionState | undefined {
-  return image.topics.get(tp.topic)?.partitions[tp.partition] && image.partition(tp);
+  return image.has(tp) ? image.partition(tp) : undefined;
 }
 
 /** Of those partitions that exist. */

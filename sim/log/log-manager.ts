@@ -91,8 +91,8 @@ export class LogManager implements Volume, LogOwner {
 
   truncate(log: Log, to: number, reason: TruncationReason): void {
     const from = log.endOffset;
-    if (to >= from) return;
     const dropped = log.truncateTo(to);
+    if (to >= from) return;
     this.probe.event({ type: "log-truncated", node: this.node, tp: log.tp, from, to, reason, dropped });
   }
 

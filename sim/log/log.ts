@@ -191,7 +191,11 @@ export class Log implements LogView {
 
   /** Removes and returns everything from `offset` on. */
   truncateTo(offset: number): RecordBatch[] {
-    if (offset >= this.endOffset) return NONE;
+    if (offset >= this.endOffset) {
+      // An epoch that retention has emptied goes all the same, or a leader that lacks it would report divergence for ever.
+      this.endEpochsAt(this.endOffset);
+      return NONE;
+    }
     const index = this.segments.findLastIndex(({ baseOffset }) => baseOffset <= offset);
     if (index >= 0) {
       const { baseOffset, files } = this.segments[index];
@@ -251,6 +255,11 @@ export class Log implements LogView {
   private beginEpoch({ leaderEpoch: epoch, baseOffset: startOffset }: RecordBatch): void {
     this.epochs = [...this.epochs, { epoch, startOffset }];
     this.lastEpoch = epoch;
+  }
+
+  private endEpochsAt(offset: number): void {
+    if (this.epochs.length > 0) this.epochs = this.epochs.filter(({ startOffset }) => startOffset < offset);
+    this.lastEpoch = this.epochs.at(-1)?.epoch ?? NO_EPOCH;
   }
 
   private segmentFor(batch: RecordBatch, timestampUs: number, config: TopicConfig): Segment {
@@ -314,8 +323,7 @@ export class Log implements LogView {
     this.checkpointedHighWatermark = Math.min(this.checkpointedHighWatermark, offset);
     this.recoveryPoint = Math.max(this.startOffset, Math.min(this.recoveryPoint, offset));
     this.cleanings = this.cleanings.filter(({ endOffset }) => endOffset <= offset);
-    this.epochs = this.epochs.filter(({ startOffset }) => startOffset < offset);
-    this.lastEpoch = this.epochs.at(-1)?.epoch ?? NO_EPOCH;
+    this.endEpochsAt(offset);
     this.mergedUpTo = Math.min(this.mergedUpTo, this.batches.length);
     this.file?.truncate(offset);
     this.transactions?.truncateTo(offset);

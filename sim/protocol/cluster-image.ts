@@ -81,6 +81,11 @@ export class ClusterImage {
     private readonly chunks: readonly (Chunk | undefined)[],
   ) {}
 
+  /** A topic that was deleted may be back with fewer partitions. */
+  has({ topic, partition }: TopicPartition): boolean {
+    return this.topics.get(topic)?.partitions[partition] !== undefined;
+  }
+
   partition(tp: TopicPartition): PartitionState | undefined {
     return this.chunks[Math.floor(tp.id / CHUNK_SIZE)]?.[tp.id % CHUNK_SIZE];
   }

@@ -239,3 +239,11 @@ export function sizeOf(parts: readonly { bytes: number }[]): number {
   for (let index = 0; index < parts.length; index++) bytes += parts[index].bytes;
   return bytes;
 }
+
+export function hasKeylessRecord({ stream, first, count }: RecordBatch): boolean {
+  if (stream === null) return false;
+  // Either all records of a run have keys, or none has.
+  for (let record = first + count - 1; record >= first; record = stream.keyRun(record).first - 1)
+    if (stream.key(record) === null) return true;
+  return false;
+}

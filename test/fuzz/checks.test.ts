@@ -4,9 +4,9 @@ import { expect, it } from "vitest";
 import { Simulation } from "../../sim/cluster/simulation.ts";
 import { planScenario } from "../../sim/index.ts";
 import { inconsistencies } from "../../tools/fuzz/checks/consistency.ts";
-import { excuseFor } from "../../tools/fuzz/checks/excuses.ts";
 import { unhealedParts } from "../../tools/fuzz/checks/healing.ts";
 import { safetyViolations } from "../../tools/fuzz/checks/safety.ts";
+import { excuseFor } from "../../tools/fuzz/excuses/index.ts";
 import { observed } from "../../tools/fuzz/observed.ts";
 
 const config = { "auto.offset.reset": "earliest", "max.poll.interval.ms": 20_000 };
@@ -28,8 +28,8 @@ const outcomes = new Map(
 );
 
 function objectionsTo(scenario, change) {
-  const { report, story, events, clusterView } = outcomes.get(scenario);
-  const outcome = { ...structuredClone({ report, story, events }), clusterView };
+  const { report, story, events, ...views } = outcomes.get(scenario);
+  const outcome = { ...structuredClone({ report, story, events }), ...views };
   change(outcome);
   const plan = planScenario(scenario);
   return [

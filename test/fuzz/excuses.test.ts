@@ -3,8 +3,8 @@
 import { expect, it } from "vitest";
 import { Simulation } from "../../sim/cluster/simulation.ts";
 import { planScenario, run } from "../../sim/index.ts";
-import { excuseFor, excuses } from "../../tools/fuzz/checks/excuses.ts";
 import { unhealedParts } from "../../tools/fuzz/checks/healing.ts";
+import { excuseFor, excuses } from "../../tools/fuzz/excuses/index.ts";
 import { observed } from "../../tools/fuzz/observed.ts";
 
 const at = (time, verb, target, rest = {}) => ({ at: time, do: verb, target, ...rest });
@@ -111,6 +111,72 @@ const cases = {
       { at: "35s", do: "reassign", partition: "t-0", replicas: [1, 2] },
     ],
     remedy: (own) => then(own, at("70s", "stop", "broker-0", { for: "1s" })),
+  },
+  // Partition.maybeShrinkIsr writes the state znode with the version that it has cached, which a new znode starts with too.
+  "a deleted topic's leader overwrote its successor": {
+    kafka: "2.2",
+    brokers: [{ id: 0 }, { id: 1 }, { id: 2, network: { latency: "300ms" } }],
+    ...topic([[2, 0]]),
+    ...producer({ config: { acks: 1 } }),
+    timeline: [
+      at("1s", "cut", "broker-2", { from: "broker-1", for: "5s" }),
+      { at: "2s", do: "reassign", partition: "t-0", replicas: [0] },
+      // The controller dies before it has told broker-2, and the next one does not know that it has to.
+      at("4s", "power-off", "broker-1", { for: "10s" }),
+      { at: "20s", do: "delete-topic", topic: "t" },
+      { at: "25s", do: "create-topic", topic: "t", assignment: [[0, 1]] },
+    ],
+    remedy: (own) => then(own, at("15s", "stop", "broker-2", { for: "1s" })),
+  },
+  // kafka-consumer-groups commits for any topic that is named, and describes the lag of every commit.
+  "a group has offsets in a topic that it does not read": {
+    topics: [{ name: "t" }, { name: "u" }],
+    groups: [{ name: "g", topics: ["u"], start: "12s" }],
+    timeline: [{ at: "2s", do: "reset-offsets", group: "g", topics: ["t"], to: "earliest" }],
+    remedy: (own) => then(own, { at: "30s", do: "delete-offsets", group: "g", topics: ["t"] }),
+  },
+  // KafkaApis.handleFetchRequest sends an empty response if it is throttled, and takes its bytes off the quota again.
+  "a fetch is larger than its quota's window": {
+    kafka: "2.4",
+    ...producer({ rate: 300 }),
+    quotas: [{ client: "g", consumer_byte_rate: "20KB/s" }],
+    groups: [{ name: "g", topics: ["t"], start: "12s", config: earliest }],
+    remedy: () => ({ kafka: "2.5" }),
+  },
+  // KafkaProducer.send blocks the thread that polls. A member that has left cannot commit, so it gets the same records again.
+  "a pipeline's sends block past its poll interval": {
+    topics: [{ name: "t", existing: "20KB" }, { name: "out" }],
+    ...producer({ rate: 0 }),
+    network: { latency: "50ms" },
+    groups: [
+      {
+        name: "g",
+        topics: ["t"],
+        config: { ...earliest, "max.poll.interval.ms": 8000 },
+        writesTo: { topic: "out", recordSize: 2000, config: { "batch.size": 500, "buffer.memory": 3000 } },
+      },
+    ],
+    remedy: ({ groups }) => ({
+      groups: [{ ...groups[0], config: { ...groups[0].config, "max.poll.records": 10 } }],
+    }),
+  },
+  // sendMessages holds a lock for each broker from a batch's sequence numbers until its response.
+  "a kafkajs pipeline's sends outlast its transaction": {
+    duration: "4m",
+    brokerConfig: { "transaction.abort.timed.out.transaction.cleanup.interval.ms": 1000 },
+    topics: [{ name: "t", existing: "40KB" }, { name: "out" }],
+    ...producer({ rate: 0 }),
+    network: { latency: "150ms" },
+    groups: [
+      {
+        name: "g",
+        topics: ["t"],
+        client: "kafkajs",
+        config: { fromBeginning: true },
+        writesTo: { topic: "out", exactlyOnce: true },
+      },
+    ],
+    remedy: ({ groups }) => ({ groups: [{ ...groups[0], client: "java", config: earliest }] }),
   },
   // ConsumerCoordinator.onLeaderElected skips the assignment for a returning static leader, and notes its new metadata as assigned.
   "a static member's return hid new partitions": {

@@ -15,9 +15,9 @@ import { MS, SECOND } from "../../sim/kernel/time.ts";
 import type { Plan } from "../../sim/scenario/plan/plan.ts";
 import { inconsistencies } from "./checks/consistency.ts";
 import { exactlyOnceViolations, kafkasOwnFault, unfinishedTransactions } from "./checks/exactly-once.ts";
-import { excuseFor } from "./checks/excuses.ts";
 import { deadlineUs, progressOf, unhealedParts } from "./checks/healing.ts";
-import { safetyChecksReached, safetyViolations } from "./checks/safety.ts";
+import { implicitAckIn, safetyChecksReached, safetyViolations } from "./checks/safety.ts";
+import { excuseFor } from "./excuses/index.ts";
 import { CALM } from "./generate.ts";
 import { type Observed, observed } from "./observed.ts";
 import { LONG } from "./skipping/draft.ts";
@@ -160,9 +160,10 @@ function judge(plan: Plan, untilUs?: number, lastProgress = 0): Trial {
   if (plan.seed % REPEATED_ONE_IN === 0 && !repeats(outcome, plan, played.durationUs))
     return failed("a second run differs");
   const couldFailToHeal = mustHeal && !excuseFor({ kind: "unsettled", text: "" }, outcome, plan);
+  const excuse = unhealed[0]?.excuse ?? implicitAckIn(outcome.report);
   return {
-    ending: unhealed.length > 0 ? "excused" : isOverBudget ? "shortened" : "passed",
-    excuse: unhealed[0]?.excuse,
+    ending: excuse ? "excused" : isOverBudget ? "shortened" : "passed",
+    excuse,
     simulatedMs: played.durationUs / MS,
     reached: [
       ...(isExactlyOnce ? ["exactly-once"] : safetyChecksReached(outcome, played)),

@@ -4,7 +4,7 @@ import { type BatchEncoding, storedCodec } from "../../protocol/compression.ts";
 import type { ErrorCode } from "../../protocol/errors.ts";
 import type { ProduceRequest, ProduceResponse, ProduceResult } from "../../protocol/messages/data.ts";
 import { FIRST_VERSION } from "../../protocol/messages/header.ts";
-import { NO_PRODUCER_ID, type RecordBatch } from "../../protocol/records.ts";
+import { hasKeylessRecord, NO_PRODUCER_ID, type RecordBatch } from "../../protocol/records.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import type { TransactionMarker } from "../../protocol/transactions.ts";
 import type { Caller } from "../../rpc/connection.ts";
@@ -201,7 +201,7 @@ export class Appends {
     );
     // A merged batch stands for many, each of which is within the limits.
     if (largestBytes > config["max.message.bytes"] && !batch.merged) return "MESSAGE_TOO_LARGE";
-    if (partition.isCompacted && batch.stream?.key(batch.first) === null) return "INVALID_RECORD";
+    if (partition.isCompacted && hasKeylessRecord(batch)) return "INVALID_RECORD";
     if (bytes > config["segment.bytes"] && !batch.merged) return "RECORD_LIST_TOO_LARGE";
 
     const { producers } = partition;

@@ -42,8 +42,8 @@ export class MarkerChannel {
   private attempt(pending: PendingMarkers, tp: TopicPartition): void {
     const { metadata } = this.broker;
     const leader = metadata.liveLeader(tp);
-    // A topic that has been deleted needs no marker.
-    if (!metadata.topics.has(tp.topic)) this.settle(pending);
+    // A partition that has been deleted needs no marker.
+    if (!metadata.has(tp)) this.settle(pending);
     else if (leader === NO_LEADER) this.retry(pending, tp);
     else
       this.sender.add(leader, { marker: pending.marker, tp }, (error) => {

@@ -124,11 +124,7 @@ export class DeliveryTracker {
       if (currentLeader !== null) this.client.followHint(sent.tp, currentLeader);
       if (meansStaleMetadata(error)) this.client.requestUpdate();
     } else {
-      if (!batch.done) {
-        this.accumulator.release(batch);
-        this.context.probe.records.acknowledged(sent, baseOffset);
-        this.callbacks?.completed(sent, baseOffset, "NONE");
-      }
+      if (!batch.done) this.acknowledge(batch, sent, baseOffset);
       this.idempotence?.acknowledged(batch);
     }
     this.watchNext(batch.queue);
@@ -207,6 +203,12 @@ export class DeliveryTracker {
     }
     for (const piece of splits ? this.accumulator.split(batch).reverse() : [batch]) this.requeue(piece);
     this.watch(batch);
+  }
+
+  protected acknowledge(batch: ProducerBatch, sent: RecordBatch, baseOffset: number): void {
+    this.accumulator.release(batch);
+    this.context.probe.records.acknowledged(sent, baseOffset);
+    this.callbacks?.completed(sent, baseOffset, "NONE");
   }
 
   protected fail(batch: ProducerBatch, error: SendError, mayBeWritten: boolean): void {

@@ -25,6 +25,8 @@ export class Idempotence {
     if (this.context.rules.onePartitionPerRequest && queue.inFlight > 0) {
       // librdkafka sends nothing to a new leader until the requests to the old one have ended.
       if (queue.sentTo !== queue.node) return true;
+      // It retries, or begins a new epoch, only once the partition has nothing in flight.
+      if (batch.sequence !== NO_SEQUENCE || queue.incomplete[0]?.renumbered) return true;
       // It means to limit a partition to five requests in flight, but it counts their records.
       if (sumOf(queue.incomplete, ({ count }) => count) >= 5) return true;
     }
@@ -46,7 +48,10 @@ export class Idempotence {
   }
 
   acknowledged({ queue, sequence, count, renumbered }: ProducerBatch): void {
-    if (!renumbered) queue.ackedSequence = Math.max(queue.ackedSequence, sequence + count);
+    // The leader has a renumbered batch under its old number. librdkafka's new numbers begin after it, but Java's count it,
+    // so that its next batch is refused and raises the epoch again.
+    if (renumbered && this.context.rules.onePartitionPerRequest) this.renumber(queue);
+    else queue.ackedSequence = Math.max(queue.ackedSequence, sequence + count);
     this.resolve(queue);
   }
 
@@ -107,10 +112,15 @@ export class Idempotence {
     const { probe, process } = this.context;
     this.epoch++;
     queue.unresolvedSequence = NO_SEQUENCE;
+    this.renumber(queue);
+    probe.event({ type: "producer-epoch-bumped", node: process.name, epoch: this.epoch });
+  }
+
+  private renumber(queue: PartitionQueue): void {
+    if (queue.producerEpoch === this.epoch) queue.nextSequence = 0;
     for (const batch of queue.incomplete) {
       this.assignSequence(batch);
       batch.renumbered = true;
     }
-    probe.event({ type: "producer-epoch-bumped", node: process.name, epoch: this.epoch });
   }
 }

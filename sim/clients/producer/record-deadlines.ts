@@ -1,6 +1,7 @@
 import { firstIndex } from "../../kernel/search.ts";
 import { MS, SECOND } from "../../kernel/time.ts";
 import type { ErrorCode } from "../../protocol/errors.ts";
+import type { ProduceResult } from "../../protocol/messages/data.ts";
 import type { RecordBatch } from "../../protocol/records.ts";
 import { MAX_INT } from "../../protocol/settings/setting.ts";
 import { DeliveryTracker } from "./delivery-tracker.ts";
@@ -31,6 +32,17 @@ export class RecordDeadlines extends DeliveryTracker {
     const leftUs = this.deadlineUs(batch) - now;
     const timeoutUs = Math.min(super.requestTimeoutUs(batch), leftUs > 0 ? leftUs : LAST_CHANCE_US);
     return Math.ceil((now + timeoutUs) / SECOND) * SECOND - now;
+  }
+
+  override answered(
+    batch: ProducerBatch,
+    sent: RecordBatch,
+    result: ProduceResult,
+    isAnswered: boolean,
+  ): void {
+    if (result.error === "NONE" && batch.sequence !== NO_SEQUENCE)
+      this.acknowledgeEarlier(batch, result.baseOffset);
+    super.answered(batch, sent, result, isAnswered);
   }
 
   protected override retryOrFail(
@@ -71,6 +83,20 @@ export class RecordDeadlines extends DeliveryTracker {
         this.fail(this.takeOverdue(queue, now - this.deliveryTimeoutUs), "DELIVERY_TIMEOUT", true);
       if (batches.length > 0) this.watch(batches.at(0));
       this.accumulator.updateReadyTime(queue);
+    }
+  }
+
+  /**
+   * An idempotent producer takes a batch's success as proof that those before it were written, and does not retry them
+   * (rd_kafka_dr_implicit_ack). That is wrong if the leader knew nothing of the producer, and so took any sequence number.
+   */
+  private acknowledgeEarlier({ queue, first }: ProducerBatch, baseOffset: number): void {
+    const { batches } = queue;
+    while (batches.length > 0 && batches.at(0).first < first) {
+      const earlier = batches.shift() as ProducerBatch;
+      const sent = this.toRecordBatch(earlier);
+      this.context.probe.records.presumedWritten(sent);
+      this.acknowledge(earlier, sent, Math.max(0, baseOffset - (first - earlier.first)));
     }
   }
 

@@ -161,6 +161,8 @@ export interface RecordProbe {
   opened(stream: RecordStream, encoding: BatchEncoding): void;
   /** `baseOffset` is -1 with acks=0. */
   acknowledged(batch: RecordBatch, baseOffset: number): void;
+  /** These are about to be acknowledged only because a later batch was. */
+  presumedWritten(batch: RecordBatch): void;
   failed(batch: RecordBatch, error: SendError): void;
   /** One failed attempt that will be retried. */
   retried(batch: RecordBatch, error: SendError): void;

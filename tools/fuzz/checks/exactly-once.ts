@@ -1,7 +1,8 @@
 // What transactions guarantee when every setting is safe.
 
 import type { Outcome } from "../../../sim/index.ts";
-import { missesSecondRound } from "./excuses.ts";
+import { missesSecondRound } from "../excuses/of-groups.ts";
+import { implicitAckIn } from "./safety.ts";
 
 /** Names the fault of Kafka's own that this run met, if any. */
 export function kafkasOwnFault({ report, events }: Outcome): string | undefined {
@@ -9,6 +10,7 @@ export function kafkasOwnFault({ report, events }: Outcome): string | undefined 
   if (report.events["marker-arrived-late"] > 0) return "a delayed marker (KIP-1228)";
   if (Object.keys(report.groups).some((name) => missesSecondRound(name, events)))
     return "a cooperative rebalance lost its second round";
+  return implicitAckIn(report);
 }
 
 /** These hold at any moment. */

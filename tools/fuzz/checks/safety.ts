@@ -48,6 +48,12 @@ const startsElsewhere = (group: string, { timeline }: Plan) =>
       (step.assign ? step.assign.from : step.program.config["auto.offset.reset"]) !== "earliest",
   );
 
+/** The one loss with acks=all that takes no destroyed data and no unclean election. */
+export const implicitAckIn = ({ findings }: Outcome["report"]): string | undefined =>
+  findings.some(({ kind }) => kind === "lost-implicit-ack")
+    ? "librdkafka counted a failed batch as written"
+    : undefined;
+
 /** One check of one client or partition, in a run that could have broken it. */
 interface Judged {
   check: "acks=all loses nothing" | "idempotence" | "replicas agree" | "a group skips nothing";
@@ -66,7 +72,8 @@ function* judged(outcome: Outcome, plan: Plan): Generator<Judged> {
     // kafkajs gives a failed request's sequence numbers to other records, so its idempotence guarantees nothing.
     if (config["enable.idempotence"] && client.rules.reusesSequences) continue;
     const { acked, failedButWritten, lost, duplicated, reordered } = report.producers[name];
-    if (config.acks === -1 && acked > 0)
+    const isExcused = client.family === "librdkafka" && config["enable.idempotence"] && implicitAckIn(report);
+    if (config.acks === -1 && acked > 0 && !isExcused)
       yield { check: "acks=all loses nothing", violation: lost > 0 && `${name} lost records with acks=all` };
     if (
       config["enable.idempotence"] &&

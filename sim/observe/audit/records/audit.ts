@@ -52,6 +52,8 @@ export interface RecordResults {
   /** How many records the producers sent to each partition. */
   sent: ReadonlyMap<TopicPartition, number>;
   refusals: ReadonlyMap<RecordStream, Refusal[]>;
+  /** The records that were acknowledged only because later ones were. */
+  presumed: ReadonlyMap<RecordStream, RangeSet>;
   deletions: ReadonlyMap<TopicPartition, Deletion[]>;
 }
 
@@ -63,6 +65,7 @@ export class RecordAudit implements RecordProbe {
   readonly existingCounts = new Map<TopicPartition, number>();
   private readonly failures = new Map<string, Failure>();
   private readonly refusals = new Map<RecordStream, Refusal[]>();
+  private readonly presumed = new Map<RecordStream, RangeSet>();
   private readonly deletions = new Map<TopicPartition, Deletion[]>();
   private readonly removedHidden = new Map<TopicPartition, RangeSet>();
   private readonly aborted = new Map<RecordStream, RangeSet>();
@@ -90,6 +93,10 @@ export class RecordAudit implements RecordProbe {
   acknowledged(batch: RecordBatch, baseOffset: number): void {
     this.auditOf(batch).acknowledge(batch, baseOffset < 0, this.clock.now);
     this.listener.acknowledged(batch, baseOffset);
+  }
+
+  presumedWritten({ stream, first, count }: RecordBatch): void {
+    entryOf(this.presumed, stream as RecordStream, () => new RangeSet()).add(first, first + count);
   }
 
   failed(batch: RecordBatch, error: SendError): void {
@@ -221,6 +228,7 @@ export class RecordAudit implements RecordProbe {
         }),
       ),
       refusals: this.refusals,
+      presumed: this.presumed,
       deletions: this.deletions,
     };
   }

@@ -216,11 +216,9 @@ export const controlEvents: EventDefinitions<ControlEvent["type"]> = {
     groupKey: () => "",
     describe: (events) => {
       const [{ from, to }] = events;
+      const names = distinct(events.map((event) => event.partition));
       return {
-        title: `${namedOrCounted(
-          events.map((event) => event.partition),
-          "partition",
-        )} ${agreeing(events, "starts", "start")} to move`,
+        title: `${namedOrCounted(names, "partition")} ${agreeing(names, "starts", "start")} to move`,
         detail:
           events.length === 1
             ? `From replicas ${from.join(", ")} to ${to.join(", ")}.`
@@ -237,13 +235,11 @@ export const controlEvents: EventDefinitions<ControlEvent["type"]> = {
     groupKey: () => "",
     describe: (events, run) => {
       const last = events[events.length - 1];
+      const names = distinct(events.map((event) => event.partition));
       const started = causeOf(last, "reassignment-started", run);
       const took = started ? `, after ${span(last.atMs - started.atMs)}` : "";
       return {
-        title: `${namedOrCounted(
-          events.map((event) => event.partition),
-          "partition",
-        )} ${agreeing(events, "has", "have")} moved`,
+        title: `${namedOrCounted(names, "partition")} ${agreeing(names, "has", "have")} moved`,
         detail:
           events.length === 1
             ? `Now on ${agreeing(last.to, "broker", "brokers")} ${listed(last.to, 9)}${took}.`

@@ -72,6 +72,9 @@ function whyElected(events: readonly [Election, ...Election[]], run: RunContext)
       return `The controller moves leadership off ${previous} for the shutdown.`;
     case "log-dir-failed":
       return `A log directory of ${previous} has failed.`;
+    case "follower-lagged":
+    case "follower-caught-up":
+      return `Nobody elected it. It still led a deleted topic of the same name, and wrote that one's state to ZooKeeper over the new one's.`;
   }
   if (first.previous === null) {
     const offline = causeOf(first, "partition-offline", run);

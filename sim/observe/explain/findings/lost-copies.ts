@@ -6,8 +6,11 @@ import type { RecordBatch, RecordStream } from "../../../protocol/records.ts";
 import { RangeSet } from "../../audit/range-set.ts";
 import type { Deletion, RecordResults, Refusal } from "../../audit/records/audit.ts";
 import type { ClusterView } from "../../view/cluster-view.ts";
+import { ANY } from "../../view/event-index.ts";
 import type { EventOf } from "../../view/notable-event.ts";
 import { producerPlan } from "../events/data.ts";
+import type { StoryLine } from "../story.ts";
+import type { Why } from "./draft.ts";
 
 export type Election = EventOf<"leader-elected">;
 export type Drop = EventOf<"log-truncated">;
@@ -24,6 +27,8 @@ export interface Loss {
   writer: string | null;
   /** With acks=0, why a broker would not append some of the stream's lost records. */
   refusal: Refusal | null;
+  /** The producer counted them as written only because a later batch was. */
+  wasPresumed?: boolean;
   /** The truncations that dropped copies of the records, in time order. */
   drops: Drop[];
   deletions: Deletion[];
@@ -32,6 +37,15 @@ export interface Loss {
   /** The elections that came after the epoch in which the records were appended. */
   elections: Election[];
 }
+
+export interface Explanation extends Why {
+  mechanism: string;
+  /** When the loss became certain. */
+  atMs: number;
+  line?: StoryLine;
+}
+
+export const them = ({ count }: Loss) => (count === 1 ? "the record" : "them");
 
 export function lossesOf(
   stream: RecordStream,
@@ -77,7 +91,11 @@ export function lossesOf(
     return { stream, acks, count: records.size, fromMs, toMs, ...copies };
   };
   const losses: Loss[] = [];
-  let rest = lost;
+  // Where the batch that stood as proof is lost too, what took that one explains the records that were written.
+  const presumed = audit.presumed.get(stream) ?? new RangeSet();
+  const disproved = new RangeSet();
+  for (const [from, to] of presumed.ranges()) if (lost.countIn(to, to + 1) === 0) disproved.add(from, to);
+  let rest = lost.minus(disproved);
   // A record that was appended twice is lost with its last copy.
   for (const [epoch, { records, drops, deletions, holders }] of [...epochs].sort(([a], [b]) => b - a)) {
     const these = rest.intersect(records);
@@ -100,6 +118,26 @@ export function lossesOf(
     rest = rest.minus(these);
     if (these.size > 0) losses.push({ ...measure(these), refusal });
   }
+  for (const these of [lost.intersect(disproved), rest.intersect(presumed)])
+    if (these.size > 0) losses.push({ ...measure(these), wasPresumed: true });
+  rest = rest.minus(presumed);
   if (rest.size > 0) losses.push(measure(rest));
   return losses;
+}
+
+/**
+ * Finds a deletion of the topic after the records were sent. A deletion can remove the logs and still never
+ * complete.
+ */
+export function topicDeletion({ stream, fromMs, deletions }: Loss, { eventIndex, plan }: ClusterView) {
+  const { topic } = stream.tp;
+  const done = eventIndex.all("topic-deleted").find((event) => event.topic === topic && event.atMs >= fromMs);
+  const request = eventIndex
+    .between("action", ANY, 0, (deletions.at(-1)?.atUs ?? -1) / MS)
+    .findLast(({ action }) => {
+      const step = plan.timeline[action];
+      return step.do === "delete-topic" && step.topic === topic;
+    });
+  const moved = request && eventIndex.between("isr-shrank", stream.tp.name, request.atMs, Infinity);
+  return done ?? (moved?.some(({ reason }) => reason === "reassignment") ? undefined : request);
 }
