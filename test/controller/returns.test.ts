@@ -99,3 +99,43 @@ test.each([
   const { report } = play([at("1s", "pause", "broker-0")], { kafka, producers });
   expect(report.records.failed > 5 * 20).toBe(waits);
 });
+
+test.each([
+  { kafka: "4.1", endsAtFence: false },
+  { kafka: "3.4", endsAtFence: true },
+])(
+  "on $kafka, a follower that restarts at once holds up acks=all until it is fenced: $endsAtFence",
+  (each) => {
+    const { report, events } = play([at("5s", "kill", "broker-1", { for: "1s" })], {
+      kafka: each.kafka,
+      kraft: { controllers: 3 },
+      duration: "20s",
+      producers: [{ name: "p", topic: "orders", rate: 20 }],
+    });
+    const fencedMs = events("broker-fenced")[0].atMs;
+    expect(fencedMs).toBeGreaterThan(12_000);
+    expect(5000 + report.producers.p.longestStallMs > fencedMs - 100).toBe(each.endsAtFence);
+  },
+);
+
+test("the periodic check for expired sessions has no fixed phase, and a new process need not wait for it", () => {
+  const silences = (rest) =>
+    [...SEEDS, 6, 7, 8].map((seed) => {
+      const { events } = play([at("5s", "kill", "broker-1", rest)], { ...kraft, seed, duration: "20s" });
+      return events("broker-fenced")[0];
+    });
+  const [down, back] = [silences({}), silences({ for: "1s" })];
+  expect(new Set(down.map(({ atMs }) => Math.round(atMs / 50))).size).toBeGreaterThan(4);
+  expect(back.some(({ atMs }, index) => atMs < down[index].atMs - 100)).toBe(true);
+  for (const { silentMs } of back) expect(silentMs).toBeGreaterThanOrEqual(9000);
+});
+
+test("the followers of a killed quorum leader often split the vote, and often do not", () => {
+  const isSplit = (seed) => {
+    const { events } = play([at("2s", "kill", "controller")], { ...kraft, seed, duration: "10s" });
+    return events("controller-elected")[0].atMs > 4500;
+  };
+  const splits = Array.from({ length: 20 }, (_, seed) => seed + 1).filter(isSplit);
+  expect(splits.length).toBeGreaterThan(7);
+  expect(splits.length).toBeLessThan(18);
+});

@@ -85,7 +85,13 @@ export interface RecordedRun extends Result {
   /** From an empty directory to the last log read back. */
   wallMs: number;
   /** The state at time 0 that the scenario does not decide. */
-  start: { quorumLeader: string; offsetsReplicas: Record<string, number[]>; brokerUptimeMs: number };
+  start: {
+    quorumLeader: string;
+    offsetsReplicas: Record<string, number[]>;
+    brokerUptimeMs: number;
+    /** How long after its time each step was played. Earlier recordings do not say. */
+    latenessMs?: number;
+  };
   /** By node, for each time that the timeline or the supervisor started or stopped it. */
   startUpMs: Record<string, number[]>;
   shutdownMs: Record<string, number[]>;

@@ -19,8 +19,10 @@ const CATCH_UP_POLL_US = 10 * MS;
 const FIRST_HANDOVER_POLL_US = 50 * MS;
 const FIRST_RETRY_MS = 100;
 const MAX_HANDOVER_US = 300 * SECOND;
-/** From taking up its replicas until it asks to be unfenced. */
-const LAST_STEPS_US = 500 * MS;
+/** From taking up its replicas until it has published the first metadata to all of its parts. */
+const FIRST_PUBLISH_US = 300 * MS;
+/** From then, if it has registered and caught up, until it asks to be unfenced. */
+const LAST_STEPS_US = 200 * MS;
 /** From being unfenced until it answers its first client. It takes up its leaderships meanwhile. */
 const OPENING_US = 60 * MS;
 /** A stopping broker waits for each of its threads in turn. */
@@ -42,7 +44,8 @@ export class KRaftBroker implements Program {
   private phase: BrokerPhase = "registering";
   private wantFence: boolean;
   private hasLoadedLogs: boolean;
-  private starting: RunningTask | null = null;
+  private isCaughtUp = false;
+  private readonly starting: RunningTask[] = [];
   private readonly heartbeatTimer: Timer;
   private isHeartbeatInFlight = false;
   /** Something changed while a heartbeat was in flight, so the next one is sent at once. */
@@ -74,7 +77,7 @@ export class KRaftBroker implements Program {
     this.wantFence = !warm;
     this.hasLoadedLogs = warm;
     if (!warm) {
-      this.starting = spawn(this.startUp());
+      this.starting.push(spawn(this.register()), spawn(this.startUp()));
       return;
     }
     this.link.publisher.start(setup.hosted);
@@ -87,26 +90,28 @@ export class KRaftBroker implements Program {
   }
 
   shutDown(): void {
-    this.starting?.cancel();
+    for (const task of this.starting) task.cancel();
     spawn(this.stop());
   }
 
   private *startUp(): Task {
     const { link } = this;
-    this.enter("registering");
-    yield* this.register();
-    this.enter("connecting");
-    this.heartbeatNow();
-    yield* this.heartbeatWhere(({ isCaughtUp }) => isCaughtUp);
+    const { process, rules } = this.context;
+    if (rules.loadsLogsWhileRegistering) {
+      this.enter("connecting");
+      yield* link.publisher.awaitMetadata();
+    } else yield* this.catchUp();
     this.enter("recovering");
     yield* link.broker.recoverLogs();
     this.hasLoadedLogs = true;
     link.publisher.start();
-    yield* handoverWork(this.context.process, LAST_STEPS_US);
+    yield* handoverWork(process, FIRST_PUBLISH_US);
+    yield* this.catchUp();
+    yield* handoverWork(process, LAST_STEPS_US);
     this.wantFence = false;
     this.heartbeatNow();
     yield* this.heartbeatWhere(({ isFenced }) => !isFenced);
-    yield* handoverWork(this.context.process, OPENING_US);
+    yield* handoverWork(process, OPENING_US);
     this.serve();
   }
 
@@ -136,6 +141,7 @@ export class KRaftBroker implements Program {
       yield* process.sleep(this.backoff.delayUs(refusals, this.link.replica.random));
     }
     timeout.cancel();
+    this.heartbeatNow();
   }
 
   private serve(): void {
@@ -160,6 +166,13 @@ export class KRaftBroker implements Program {
     // A combined node stops its controller last, since the broker may need it to hand over.
     if (this.setup.voter) this.setup.voter.shutDown();
     else process.exit("stopped");
+  }
+
+  /** Waits until the controller says that the broker has read its own registration. */
+  private *catchUp(): Task {
+    if (this.isCaughtUp) return;
+    this.enter("registering");
+    yield* this.heartbeatWhere(({ isCaughtUp }) => isCaughtUp);
   }
 
   private heartbeatWhere(test: (response: BrokerHeartbeatResponse) => boolean, timeoutUs = NEVER): Task {
@@ -202,6 +215,7 @@ export class KRaftBroker implements Program {
       return;
     }
     this.failures = 0;
+    this.isCaughtUp = response.isCaughtUp;
     for (const tp of offline) unreported.delete(tp);
     if (unreported.size === 0) this.failedDirectory.cancel();
     const intervalUs = response.isCaughtUp

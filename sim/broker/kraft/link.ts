@@ -29,7 +29,8 @@ export class KRaftLink implements ControllerLink, ReplicaListener {
   readonly broker: Broker;
   readonly replica: RaftReplica;
   readonly publisher: BrokerMetadataPublisher;
-  brokerEpoch = 0;
+  /** It is -1 until the process has registered. */
+  brokerEpoch: number;
   /** Replicas on failed directories that the controller has yet to hear of. */
   readonly unreported = new Set<TopicPartition>();
   private readonly isrChanges: AlterPartitionManager;
@@ -41,6 +42,7 @@ export class KRaftLink implements ControllerLink, ReplicaListener {
     private readonly setup: BrokerSetup & QuorumSetup & { logs: LogManager; voter: LocalVoter | null },
     private readonly directoryFailed: () => void,
   ) {
+    this.brokerEpoch = setup.warm ? 0 : -1;
     const sender = () => ({ broker: setup.id, brokerEpoch: this.brokerEpoch });
     const forwarding = this.newChannel("forwarding");
     this.forwarding = forwarding;

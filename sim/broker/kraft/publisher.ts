@@ -1,5 +1,5 @@
 import type { Random } from "../../kernel/random.ts";
-import { spawn, type Task } from "../../kernel/task.ts";
+import { spawn, type Task, wait } from "../../kernel/task.ts";
 import { MS } from "../../kernel/time.ts";
 import type { PartitionState } from "../../protocol/cluster-image.ts";
 import { type Metadata, NO_METADATA } from "../../protocol/metadata-log.ts";
@@ -20,6 +20,7 @@ export class BrokerMetadataPublisher {
   private hasStarted = false;
   /** While it changes roles: the last offset that it has finished with. */
   private finishedOffset: number | null = null;
+  private onFirstCommit: (() => void) | null = null;
   private readonly pace: Random;
 
   constructor(
@@ -34,6 +35,13 @@ export class BrokerMetadataPublisher {
     return this.finishedOffset ?? this.replica.highWatermark - 1;
   }
 
+  *awaitMetadata(): Task {
+    if (this.replica.highWatermark > 0) return;
+    yield* wait((resume) => {
+      this.onFirstCommit = resume;
+    });
+  }
+
   /** Once the logs are loaded. `hosted` saves looking through every partition. */
   start(hosted?: readonly PartitionState[]): void {
     this.hasStarted = true;
@@ -42,7 +50,8 @@ export class BrokerMetadataPublisher {
   }
 
   committed(): void {
-    if (this.hasStarted && this.finishedOffset === null) spawn(this.publish());
+    if (!this.hasStarted) this.onFirstCommit?.();
+    else if (this.finishedOffset === null) spawn(this.publish());
   }
 
   /** What is committed while it changes roles waits for the next round. */

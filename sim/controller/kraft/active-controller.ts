@@ -35,7 +35,9 @@ export class ActiveController {
     this.config = replica.setup.config;
     this.random = process.random(`controller ${epoch}`);
     this.metadata = entries[entries.length - 1].metadata;
-    this.sessions = new BrokerHeartbeatManager(context, this.config, this.metadata, (work) =>
+    // The controller of time 0 has long been active, so its periodic check may be in any phase.
+    const sinceUs = process.now || -this.random.below(this.config["broker.session.timeout.ms"] * MS);
+    this.sessions = new BrokerHeartbeatManager(context, this.config, this.metadata, sinceUs, (work) =>
       this.decide(work),
     );
     this.balancer = process.timer(() => {

@@ -48,11 +48,15 @@ export class QuorumController implements Program, VoterListener {
     this.server = new SocketServer(context.process, setup.config, CONTROLLER_PORT);
     this.voter = new Voter(context, setup, this.server, this);
     const error = "NOT_CONTROLLER";
+    const register = this.handler<"BrokerRegistration">(
+      { error, brokerEpoch: -1 },
+      (decision, request, { sessions }) => sessions.register(decision, request),
+    );
     this.server.serve<KRaftControllerApi>({
-      BrokerRegistration: this.handler<"BrokerRegistration">(
-        { error, brokerEpoch: -1 },
-        (decision, request, { sessions }) => sessions.register(decision, request),
-      ),
+      BrokerRegistration: (request, caller) => {
+        this.active?.sessions.fenceIfSilent(request.broker);
+        register(request, caller);
+      },
       BrokerHeartbeat: this.handler<"BrokerHeartbeat">(
         { error, ...REFUSED_HEARTBEAT },
         (decision, request, { sessions }) => sessions.heartbeat(decision, request),

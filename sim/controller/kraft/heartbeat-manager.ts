@@ -36,16 +36,16 @@ export class BrokerHeartbeatManager {
   /** From 4.0: until when each broker's last heartbeat keeps another process out, even if the broker is fenced. */
   private readonly reservedUntilUs = new Map<number, number>();
   private readonly timeoutUs: number;
-  private readonly sinceUs: number;
 
   constructor(
     private readonly context: NodeContext,
     config: BrokerConfig,
     { image }: Metadata,
+    /** The periodic check for expired sessions counts from this time. */
+    private readonly sinceUs: number,
     private readonly decide: (work: (decision: Decision) => void) => void,
   ) {
     this.timeoutUs = config["broker.session.timeout.ms"] * MS;
-    this.sinceUs = context.process.now;
     for (const id of image.brokers.keys()) this.open(id);
     context.probe.expose({ kind: "sessions", node: context.process.name, sessions: this.sessions });
   }
@@ -53,6 +53,12 @@ export class BrokerHeartbeatManager {
   close(): void {
     for (const { timer } of this.sessions.values()) timer.cancel();
     this.sessions.clear();
+  }
+
+  /** A new process is admitted as soon as the old one's session is over, without waiting for the periodic check. */
+  fenceIfSilent(id: number): void {
+    const session = this.sessions.get(id);
+    if (session && this.context.process.now >= session.lastHeardUs + this.timeoutUs) this.expire(session);
   }
 
   register(
@@ -157,15 +163,16 @@ export class BrokerHeartbeatManager {
 
   private open(id: number): void {
     const { process, catalog } = this.context;
-    const timer = process.timer(() =>
-      this.decide((decision) =>
-        this.fence(decision, id, Math.round((process.now - session.lastHeardUs) / MS)),
-      ),
-    );
+    const timer: Timer = process.timer(() => this.expire(session));
     const times = { timeoutUs: this.timeoutUs, lastHeardUs: 0, expiresUs: 0 };
     const session = { id, client: catalog.broker(id), ...times, offset: -1, handoverOffset: null, timer };
     this.sessions.set(id, session);
     this.touch(session, -1);
+  }
+
+  private expire({ id, lastHeardUs }: BrokerSession): void {
+    const silentMs = Math.round((this.context.process.now - lastHeardUs) / MS);
+    this.decide((decision) => this.fence(decision, id, silentMs));
   }
 
   private touch(session: BrokerSession, offset: number): void {

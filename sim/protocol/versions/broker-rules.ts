@@ -45,6 +45,7 @@ export const brokerRuleTable = {
   uncleanElectionOnRequest: { since: "2.4", says: "An operator can ask for an unclean election (KIP-460)" },
 
   // KRaft
+  loadsLogsWhileRegistering: { since: "3.5", says: "A starting broker loads its logs and fetches from its leaders even while its registration is refused" },
   quorumLeaderResigns: { since: "3.7", says: "A quorum leader resigns when a majority has not fetched for 1.5 fetch timeouts" },
   kraftUncleanElection: { since: "3.9", says: "The KRaft controller acts on `unclean.leader.election.enable`" },
   heartbeatRetriesByInterval: { since: "3.9", says: "A broker's heartbeat or registration times out after `broker.heartbeat.interval.ms`, and is tried again as much later. Earlier ones wait half a session, and back off from 100 ms" },

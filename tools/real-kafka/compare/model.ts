@@ -6,12 +6,21 @@ import { offsetsPartitionOf } from "../../../sim/protocol/hashes.ts";
 import type { ClusterPlan } from "../../../sim/scenario/plan/cluster-plan.ts";
 import type { RecordedRun, Recording, Result } from "../recording.ts";
 
-const MOST_LATENESS_MS = 50;
-/** Its multiples spread evenly between 0 and 1, however few are taken. */
-const GOLDEN_RATIO = 0.618034;
+/** The fractions of their multiples spread evenly between 0 and 1, however few are taken, and independently of each other. */
+const [GOLDEN_RATIO, ROOT_OF_TWO, ROOT_OF_THREE] = [0.618034, Math.SQRT2, 1.732051];
 
-/** The harness acts late, by 7 ms at the median, which decides whether a request is in flight when a fault strikes. */
-const latenessMs = (seed: number) => 1 + MOST_LATENESS_MS * ((seed * GOLDEN_RATIO) % 1) ** 3;
+/** These faults wait for `nft` or `ip` to start, where the others are signals. */
+const BY_PROGRAM = ["cut", "power-off"];
+
+/** When a fault strikes decides whether a request is in flight. A recording that does not say was 7 ms late at the median. */
+function latenessMs({ start }: RecordedRun, action: string, seed: number): number {
+  const share = (seed * ROOT_OF_TWO) % 1;
+  const ownMs = BY_PROGRAM.includes(action) ? 4 + 16 * share : 1 + 2 * share;
+  return (start.latenessMs ?? 50 * ((seed * GOLDEN_RATIO) % 1) ** 3) + ownMs;
+}
+
+/** Of 24 killed brokers, half had exited after 30 ms, and the last after 100. */
+const teardownMs = (seed: number) => 18 / (1 - 0.82 * ((seed * ROOT_OF_THREE) % 1));
 
 /** The profile that was fitted to the machine that made the recordings. */
 const RECORDING_MACHINE = { profile: "two-cores" };
@@ -19,14 +28,19 @@ const RECORDING_MACHINE = { profile: "two-cores" };
 export function simulateRecording({ scenario, assignment, runs }: Recording, seed: number): Result {
   const topics = scenario.topics?.map(({ name, config }) => ({ name, config, assignment: assignment[name] }));
   const startup = startUpMs(runs, (node) => node.startsWith("broker-"), seed);
-  const machine = { ...RECORDING_MACHINE, clientStartup: consumerStartUpMs(scenario, runs, seed) };
+  const run = runs[seed % runs.length];
+  const machine = {
+    ...RECORDING_MACHINE,
+    teardown: teardownMs(seed),
+    clientStartup: consumerStartUpMs(scenario, runs, seed),
+  };
   const timeline = scenario.timeline?.map((entry) => ({
     ...entry,
-    at: (parseMicroseconds(entry.at) ?? 0) / 1000 + latenessMs(seed),
+    at: (parseMicroseconds(entry.at) ?? 0) / 1000 + latenessMs(run, entry.do, seed),
   }));
   const text = JSON.stringify({ ...scenario, topics, machine, startup, timeline, seed });
   const plan = planScenario(readScenario(text, "recording"));
-  placeCoordinators(plan.clusters[0], runs[seed % runs.length]);
+  placeCoordinators(plan.clusters[0], run);
   // A quota belongs to the `client.id` that the plan has given.
   for (const group of plan.clusters[0].groups) group.namesClients = !scenario.quotas;
   const { report, events } = new Simulation({ ...plan, exact: true }).finish();

@@ -140,15 +140,14 @@ export class MetadataStore {
       this.changes.push({ at, type: "metadata-version-changed" });
     if (type === "TopicRecord") this.topicNames.set(data.topicId, data.name);
     if (type === "RemoveTopicRecord") this.removeTopic(this.topicNames.get(data.topicId));
-    if (type === "RegisterBrokerRecord" && data.fenced) this.liveBrokers.delete(data.brokerId);
     if (type === "BrokerRegistrationChangeRecord" && data.fenced === -1) this.register(at, data.brokerId);
-    if (
-      type === "BrokerRegistrationChangeRecord" &&
-      data.fenced === 1 &&
-      this.liveBrokers.delete(data.brokerId)
-    ) {
+    // A new process registers fenced, and so may fence the old one before the controller's periodic check does.
+    const fences =
+      type === "RegisterBrokerRecord"
+        ? data.fenced
+        : type === "BrokerRegistrationChangeRecord" && data.fenced === 1;
+    if (fences && this.liveBrokers.delete(data.brokerId))
       this.changes.push({ at, type: "broker-fenced", broker: data.brokerId });
-    }
     if (type !== "PartitionRecord" && type !== "PartitionChangeRecord") return;
     const name = `${this.topicNames.get(data.topicId)}-${data.partitionId}`;
     const before = this.partitions.get(name) ?? NO_PARTITION;

@@ -37,6 +37,7 @@ export interface ReplicaLog {
 export interface RunData {
   began: number;
   zero: number;
+  latenessMs: number;
   end: number;
   finished: number;
   notes: Note[];

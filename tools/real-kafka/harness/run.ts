@@ -110,6 +110,7 @@ export class RealRun {
     return {
       began: this.began,
       zero: testbed.zero,
+      latenessMs: testbed.latenessMs,
       end,
       finished: Date.now(),
       notes: testbed.notes,

@@ -14,11 +14,16 @@ import { Subprocess, TIMED_PRIORITY, WARMING_PRIORITY } from "./subprocess.ts";
 
 export const BROKER_PORT = 9092;
 
+/** No drawn producer sends less often than this. */
+const MOST_LATENESS_MS = 100;
+
 export class Testbed {
   readonly network: Network;
   readonly notes: Note[] = [];
   /** Time 0, in milliseconds since the epoch. */
   zero = Number.POSITIVE_INFINITY;
+  /** Each run plays its steps a little late, so that no fault always meets a record that falls due. */
+  readonly latenessMs = Math.floor(Math.random() * MOST_LATENESS_MS);
   private readonly subprocesses = new Set<Subprocess>();
   private readonly ending = new AbortController();
 

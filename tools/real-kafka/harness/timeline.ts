@@ -10,8 +10,6 @@ import type { Process } from "./testbed.ts";
 
 /** A run with a step later than this did not play its scenario, and is thrown away. */
 const LATE_MS = 500;
-/** Each run plays its steps a little late, as the seeds do, so that no fault always meets a record that falls due. */
-const MOST_LATENESS_US = 50_000;
 
 interface Sides {
   targets: Process[];
@@ -54,7 +52,7 @@ export class Timeline {
   /** Finding a target can take a while, so all steps of one moment find theirs first, and are then played together. */
   private async playSteps(actions: Action[]): Promise<void> {
     const all = stepsOf(actions);
-    const latenessUs = Math.random() ** 3 * MOST_LATENESS_US;
+    const latenessUs = this.cluster.testbed.latenessMs * 1000;
     for (const atUs of new Set(all.map((step) => step.atUs))) {
       const steps = all.filter((step) => step.atUs === atUs);
       await this.until(atUs + latenessUs);

@@ -154,9 +154,10 @@ function finalAssignment(journal: JournalLine[], run: RunLogs): Record<string, s
   const owned = new Map<string, string[]>();
   for (const { node, kind, fields } of journal) {
     const before = owned.get(node) ?? [];
-    if (kind === "started") owned.set(node, []);
+    // A consumer that has never been given an assignment is no member.
+    if (kind === "started") owned.delete(node);
     if (kind === "assigned") owned.set(node, [...before, ...fields.slice(1)].sort());
-    if (kind === "revoked")
+    if (kind === "revoked" && owned.has(node))
       owned.set(
         node,
         before.filter((partition) => !fields.includes(partition)),

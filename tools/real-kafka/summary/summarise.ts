@@ -87,6 +87,7 @@ function startingState({ quorum, groups }: RealScenario["cluster"], run: RunLogs
     quorumLeader: (quorum.mode === "kraft" ? store.controller : quorum.nodes.find(leads)?.name) ?? "",
     offsetsReplicas: byName(groups, ({ name }) => store.offsetsPartition(name).replicas),
     brokerUptimeMs: -run.since(launched?.at ?? 0),
+    latenessMs: run.data.latenessMs,
   };
 }
 
