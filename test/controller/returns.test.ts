@@ -20,7 +20,9 @@ test.each(SEEDS)("a lone broker's session ends 9 s after it was told to stop, se
   const timeline = [at("10s", "stop", "broker-0"), at("14s", "start", "broker-0")];
   const { events } = play(timeline, { ...kraft, seed, brokers: 1, topics: [{ name: "orders" }] });
   expect(events("broker-fenced")[0].atMs).toBeLessThan(10_200);
-  expect(Math.abs(events("leader-elected")[0].atMs - 21_100)).toBeLessThan(700);
+  // It tries to register every 2 s.
+  expect(events("leader-elected")[0].atMs).toBeGreaterThan(19_000);
+  expect(events("leader-elected")[0].atMs).toBeLessThan(21_500);
 });
 
 test.each(SEEDS)(

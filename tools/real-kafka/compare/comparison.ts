@@ -46,6 +46,12 @@ export function isInformative(check: Check): boolean {
   return [...check.real, ...check.model].some((value) => value > floor);
 }
 
+/** The real runs all had one outcome, or all came within the allowance of their median. */
+export function realRunsAgree(check: Check): boolean {
+  if (check.kind === "outcome") return new Set(check.real).size === 1;
+  return check.real.every((value) => Math.abs(value - median(check.real)) <= check.allowance);
+}
+
 export function allAgree(checks: Check[]): boolean {
   return checks.every(({ agrees }) => agrees);
 }

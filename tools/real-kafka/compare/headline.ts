@@ -2,7 +2,14 @@
 
 import { sumOf } from "../../../sim/kernel/collections.ts";
 import { type Check, median, percentile, type QuantityCheck } from "./compare.ts";
-import { allAgree, type Comparison, isInformative, SHORTEST_TIME_MS, wallMs } from "./comparison.ts";
+import {
+  allAgree,
+  type Comparison,
+  isInformative,
+  realRunsAgree,
+  SHORTEST_TIME_MS,
+  wallMs,
+} from "./comparison.ts";
 import { percent, rounded, table } from "./wording.ts";
 
 const matching = (pattern: RegExp) => (checks: Check[]) => checks.filter(({ name }) => pattern.test(name));
@@ -26,6 +33,8 @@ export function headline(comparisons: Comparison[]): string {
     const agreeing = (some: boolean[]) => some.filter(Boolean).length;
     return [what, `${agreeing(verdicts)} of ${verdicts.length}`, percent(agreeing(own) / own.length)];
   };
+  const recordingsRow = (what: string, pick: (checks: Check[]) => Check[]) =>
+    row(`Recordings that agree on ${what}`, (sets) => sets.map((checks) => allAgree(pick(checks))));
   const ofKind = (kind: Check["kind"]) => (sets: Check[][]) =>
     sets.flat().flatMap((check) => (check.kind === kind && isInformative(check) ? check.agrees : []));
   const times = timesOf(real.flat());
@@ -43,8 +52,13 @@ export function headline(comparisons: Comparison[]): string {
   return table(
     ["Measure", "Against real Kafka", "Against itself"],
     [
-      ...GROUPS.map(([what, pick]) =>
-        row(`Recordings that agree on ${what}`, (sets) => sets.map((checks) => allAgree(pick(checks)))),
+      ...GROUPS.map(([what, pick]) => {
+        const [name, score, own] = recordingsRow(what, pick);
+        const alike = real.filter((checks) => pick(checks).every(realRunsAgree)).length;
+        return [name, `${score}. Real runs agree with each other in ${alike}`, own];
+      }),
+      recordingsRow("every check on which the real runs agree with each other", (checks) =>
+        checks.filter(realRunsAgree),
       ),
       row("Outcomes that agree", ofKind("outcome")),
       row("Times and counts that agree", ofKind("quantity")),
