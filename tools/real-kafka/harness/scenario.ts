@@ -44,7 +44,7 @@ export interface Written {
   quotas?: { client: string; producer_byte_rate?: number; consumer_byte_rate?: number }[];
   clusters?: (Written & { link?: object })[];
   mirrors?: { name: string; start?: unknown; consumer?: Configured; producer?: Configured }[];
-  timeline?: (Configured & { at: string | number })[];
+  timeline?: (Configured & { at: string | number; do: string })[];
 }
 
 /** One cluster, as planned and as written. */
