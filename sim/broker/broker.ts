@@ -135,10 +135,9 @@ export class Broker implements BrokerState {
     yield* this.context.process.sleep(loadUs);
   }
 
-  /** The last step of a clean stop. */
+  /** The last step of a clean stop, once the socket server is closed. */
   *close(brokerEpoch = 0): Task {
     const { process } = this.context;
-    this.server.close();
     this.replicas.close();
     this.logs.checkpointHighWatermarks();
     yield* process.sleep(Math.max(MS, this.logs.flushAll() - process.now));

@@ -1,17 +1,21 @@
-import type { Random } from "../kernel/random.ts";
 import { SECOND } from "../kernel/time.ts";
 import type { ClientContext } from "../protocol/node-context.ts";
 import { Channel, type ChannelListener, type ChannelOptions } from "../rpc/channel.ts";
 
-/** Lower is better, and the second number breaks ties. */
-type Rank = readonly [kind: number, load: number];
+/** The states of a connection, from the most preferred to the least. */
+const PREFERENCE = ["ready", "connecting", "can-connect", "must-wait", "full"] as const;
+
+/** Among connections in one state, the lower number is preferred. */
+type Rank = readonly [state: (typeof PREFERENCE)[number], tieBreak: number];
+
+const isBetter = (a: Rank, b: Rank) =>
+  (PREFERENCE.indexOf(a[0]) - PREFERENCE.indexOf(b[0]) || a[1] - b[1]) < 0;
 
 /** A client's connections to the brokers, and its choice among them. */
 export class BrokerChannels {
   private readonly byId = new Map<number, Channel>();
   private readonly toBootstrapServers: Map<number, Channel>;
   private known: readonly number[];
-  private readonly random: Random;
 
   constructor(
     private readonly context: ClientContext,
@@ -21,7 +25,6 @@ export class BrokerChannels {
   ) {
     this.known = bootstrap;
     this.toBootstrapServers = context.rules.reusesBootstrapConnection ? this.byId : new Map();
-    this.random = options.random;
   }
 
   get isBootstrapping(): boolean {
@@ -61,35 +64,38 @@ export class BrokerChannels {
     const { known, isBootstrapping } = this;
     // kafkajs tries its bootstrap servers in the order given.
     const isInOrder = isBootstrapping && this.context.rules.asksForMetadata === "any-connected";
-    const offset = isInOrder ? 0 : this.random.below(known.length);
+    const offset = isInOrder ? 0 : this.options.random.below(known.length);
     const channels = isBootstrapping ? this.toBootstrapServers : this.byId;
-    let best = { broker: known[0], rank: [5, 0] as Rank };
+    let best = { broker: known[0], rank: ["full", Number.POSITIVE_INFINITY] as Rank };
     for (let step = 0; step < known.length; step++) {
       const broker = known[(offset + step) % known.length];
       const rank = this.rankOf(channels.get(broker), maxInFlight);
-      if ((rank[0] - best.rank[0] || rank[1] - best.rank[1]) < 0) best = { broker, rank };
+      if (isBetter(rank, best.rank)) best = { broker, rank };
     }
     return this.channelIn(channels, best.broker);
   }
 
   private rankOf(channel: Channel | undefined, maxInFlight: number): Rank {
     const { rules, process } = this.context;
-    if (!channel) return [2, -1];
+    if (!channel) return ["can-connect", -1];
     if (channel.state === "disconnected")
-      return channel.reconnectAtUs <= process.now ? [2, channel.lastAttemptUs] : [3, channel.reconnectAtUs];
+      return channel.reconnectAtUs <= process.now
+        ? ["can-connect", channel.lastAttemptUs]
+        : ["must-wait", channel.reconnectAtUs];
     // Only Java waits for a broker that is still connecting.
-    if (channel.state === "connecting") return [rules.asksForMetadata === "least-loaded" ? 1 : 3, 0];
+    if (channel.state === "connecting")
+      return [rules.asksForMetadata === "least-loaded" ? "connecting" : "must-wait", 0];
     switch (rules.asksForMetadata) {
       case "least-loaded":
         return [
-          channel.outstanding < maxInFlight && channel.throttledUntilUs === 0 ? 0 : 4,
+          channel.outstanding < maxInFlight && channel.throttledUntilUs === 0 ? "ready" : "full",
           channel.outstanding,
         ];
       case "every-second":
         // librdkafka prefers the broker that it last sent to, in whole seconds, even if that one does not answer.
-        return [0, Math.floor((process.now - channel.lastSentUs) / SECOND)];
+        return ["ready", Math.floor((process.now - channel.lastSentUs) / SECOND)];
       case "any-connected":
-        return [0, 0];
+        return ["ready", 0];
     }
   }
 

@@ -161,6 +161,7 @@ export class KRaftBroker implements Program {
       yield* this.heartbeatWhere(({ shouldShutDown }) => shouldShutDown, MAX_HANDOVER_US);
     }
     this.heartbeatTimer.cancel();
+    link.broker.server.close();
     if (this.hasLoadedLogs) yield* link.broker.close(link.brokerEpoch);
     yield* handoverWork(process, THREADS_STOP_US);
     // A combined node stops its controller last, since the broker may need it to hand over.
