@@ -319,14 +319,15 @@ export class Observer implements Probe {
 
   private record(body: EventBody, fact?: EventFact): NotableEvent {
     const { clusterView } = this;
-    const event: NotableEvent = {
-      id: clusterView.eventIndex.events.length,
-      atMs: this.clock.now / MS,
-      ...body,
-      causes: [],
-    };
+    // This is several times as fast as a spread, and a run may have a million events.
+    const event: NotableEvent = Object.assign(
+      { id: clusterView.eventIndex.events.length, atMs: this.clock.now / MS },
+      body,
+      { causes: [] },
+    );
     const causes = definitionOf(event).causes(event, clusterView);
-    event.causes = distinct(causes.flatMap((cause) => cause?.id ?? [])).sort((a, b) => a - b);
+    if (causes.some(Boolean))
+      event.causes = distinct(causes.flatMap((cause) => cause?.id ?? [])).sort((a, b) => a - b);
     clusterView.add(event);
     for (const listener of this.listeners) listener.event?.(event, fact);
     return event;

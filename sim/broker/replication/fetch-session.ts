@@ -52,6 +52,8 @@ const responseBytes = (partitions: number, recordBytes: number) =>
 /** The fetch session of one connection (KIP-227). A fetch looks only at the partitions that may have changed. */
 export class FetchSession implements DelayedFetch, OwningSession {
   lastFetchUs = 0;
+  readonly isFollower: boolean;
+  readonly readsCommitted: boolean;
   readonly takesHints: boolean;
   readonly takesLargeRecords: boolean;
   /** The partitions that may have something to report. Any other adds itself here when its log or its state changes. */
@@ -77,10 +79,16 @@ export class FetchSession implements DelayedFetch, OwningSession {
     private readonly quota: ClientQuota | null,
     private readonly isLarge: () => boolean,
   ) {
+    this.isFollower = asked.replicaId >= 0;
+    this.readsCommitted = asked.readCommitted === true;
     this.takesHints = caller.header.apiVersion >= FIRST_VERSION.Fetch.leaderHints;
     this.takesLargeRecords = caller.header.apiVersion >= FIRST_VERSION.Fetch.fetchReturnsLargeRecords;
     this.process = replicas.broker.context.process;
-    this.maxWait = this.process.timer(() => this.complete());
+    this.maxWait = this.process.timer(FetchSession.waitIsOver, this);
+  }
+
+  private static waitIsOver(session: FetchSession): void {
+    session.complete();
   }
 
   /** While the run skips ahead, a fetch takes all that there is, at once. */
@@ -120,11 +128,11 @@ export class FetchSession implements DelayedFetch, OwningSession {
     this.replicas.delayedFetches.checkAndComplete();
   }
 
-  /** Call this before reading `lastFetchUs`, or giving the session something to report. */
   get reader(): string {
     return this.caller.address;
   }
 
+  /** Call this before reading `lastFetchUs`, or giving the session something to report. */
   resumePolls(): void {
     if (!this.isSkipping) return;
     const { lastRequestUs, isAnswered } = this.caller.resumePolls();
@@ -223,8 +231,8 @@ export class FetchSession implements DelayedFetch, OwningSession {
     while (active.length > kept) active.pop();
     // When a response is full, the partitions that it served move to the back, so that none starves.
     if (served < kept && recordBytes + this.params.partitionMaxBytes > maxBytes) rotate(active, served);
-    if (this.params.replicaId < 0) this.caller.recordBytes.consume += recordBytes;
-    else this.caller.recordBytes.replicate += recordBytes;
+    if (this.isFollower) this.caller.recordBytes.replicate += recordBytes;
+    else this.caller.recordBytes.consume += recordBytes;
     this.responseBytes = responseBytes(
       partitions.length,
       this.process.clock.isSkippingAhead ? 0 : recordBytes,

@@ -1,12 +1,6 @@
 import type { PartitionState } from "../../protocol/cluster-image.ts";
-import type { ErrorCode } from "../../protocol/errors.ts";
-import {
-  CONSUMER_ID,
-  type EpochEnd,
-  type FetchedPartition,
-  type FetchParams,
-  type FetchPartition,
-} from "../../protocol/messages/data.ts";
+
+import type { FetchedPartition, FetchParams, FetchPartition } from "../../protocol/messages/data.ts";
 import { NO_EPOCH, type RecordBatch, sizeOf } from "../../protocol/records.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import type { Disk } from "../../world/disk.ts";
@@ -18,10 +12,15 @@ import { preferredReadReplica } from "./replica-selector.ts";
 const NO_BATCHES: readonly RecordBatch[] = [];
 const COMPLETES_AT_ONCE = Number.POSITIVE_INFINITY;
 
+/** What a fetch gets in place of records: an error, a diverging epoch, or another replica to read from. */
+type Refusal = Partial<Pick<FetchedPartition, "error" | "divergingEpoch" | "preferredReadReplica">>;
+
 /** A fetch session, as its partitions see it. */
 export interface OwningSession {
   readonly replicas: ReplicaManager;
   readonly params: FetchParams;
+  readonly isFollower: boolean;
+  readonly readsCommitted: boolean;
   /** The session's request version is recent enough for leader hints (KIP-951). */
   readonly takesHints: boolean;
   /** The same for records that are above the limit for a partition (KIP-74). */
@@ -36,17 +35,13 @@ export interface OwningSession {
 
 /** One partition of a fetch session: what the follower or consumer asked for, and what it was last sent. */
 export class SessionPartition implements PartitionReader {
-  readonly isFollower: boolean;
-  private readonly readsCommitted: boolean;
   private partition: Partition | null = null;
   private follower: FollowerState | null = null;
   private active = false;
   private forgotten = false;
-  /** The partition state from which the three fields below were worked out. */
+  /** The partition state from which `refusal` and `follower` were worked out. */
   private checkedAgainst: PartitionState | undefined = undefined;
-  private error: ErrorCode = "NONE";
-  private divergingEpoch: EpochEnd | null = null;
-  private preferredReadReplica = -1;
+  private refusal: Refusal | null = null;
   // These are copied from the last request, so that the request itself can be garbage collected early.
   private fetchOffset = 0;
   private leaderEpoch = NO_EPOCH;
@@ -58,9 +53,10 @@ export class SessionPartition implements PartitionReader {
   constructor(
     private readonly session: OwningSession,
     readonly tp: TopicPartition,
-  ) {
-    this.isFollower = session.params.replicaId !== CONSUMER_ID;
-    this.readsCommitted = session.params.readCommitted === true;
+  ) {}
+
+  get isFollower(): boolean {
+    return this.session.isFollower;
   }
 
   update(wanted: FetchPartition): void {
@@ -154,7 +150,8 @@ export class SessionPartition implements PartitionReader {
     }
     this.sentHighWatermark = highWatermark;
     this.sentStartOffset = logStartOffset;
-    const { error, divergingEpoch, preferredReadReplica } = this;
+    const { refusal } = this;
+    const error = refusal?.error ?? "NONE";
     const currentLeader =
       error === "NONE" || !this.session.takesHints ? null : replicas.leaderHint(tp, error);
     response.push({
@@ -163,11 +160,11 @@ export class SessionPartition implements PartitionReader {
       error,
       batches,
       abortedTransactions:
-        (this.readsCommitted && partition?.log.transactions?.abortedAmong(batches)) || null,
+        (this.session.readsCommitted && partition?.log.transactions?.abortedAmong(batches)) || null,
       highWatermark,
       logStartOffset,
-      divergingEpoch,
-      preferredReadReplica,
+      divergingEpoch: refusal?.divergingEpoch ?? null,
+      preferredReadReplica: refusal?.preferredReadReplica ?? -1,
       currentLeader,
     });
     return bytes;
@@ -206,7 +203,7 @@ export class SessionPartition implements PartitionReader {
 
   private endOf({ log }: Partition): number {
     if (this.isFollower) return log.endOffset;
-    return this.readsCommitted ? log.lastStableOffset : log.highWatermark;
+    return this.session.readsCommitted ? log.lastStableOffset : log.highWatermark;
   }
 
   /** Returns null if the response must be an error, a diverging epoch or a preferred read replica. */
@@ -214,8 +211,7 @@ export class SessionPartition implements PartitionReader {
     const { partition } = this;
     if (partition === null || partition.state !== this.checkedAgainst || partition.removed) this.check();
     else if (this.fetchOffset < partition.log.startOffset) this.check();
-    const canRead = this.error === "NONE" && this.divergingEpoch === null && this.preferredReadReplica < 0;
-    return canRead ? this.partition : null;
+    return this.refusal === null ? this.partition : null;
   }
 
   private check(): void {
@@ -223,38 +219,35 @@ export class SessionPartition implements PartitionReader {
     if (this.partition === null || this.partition.removed) this.attach(replicas.partition(this.tp) ?? null);
     const { partition } = this;
     this.follower = null;
-    this.divergingEpoch = null;
-    this.preferredReadReplica = -1;
+
     this.checkedAgainst = partition?.state;
-    this.error = partition === null ? replicas.notLeaderError(this.tp) : this.checkAgainst(partition);
+    this.refusal =
+      partition === null ? { error: replicas.notLeaderError(this.tp) } : this.checkAgainst(partition);
   }
 
-  private checkAgainst(partition: Partition): ErrorCode {
+  private checkAgainst(partition: Partition): Refusal | null {
     const { fetchOffset, leaderEpoch, lastFetchedEpoch } = this;
     const { params, replicas } = this.session;
     const { log, isr } = partition;
     const epochError = partition.checkEpoch(leaderEpoch);
-    if (epochError !== "NONE") return epochError;
+    if (epochError !== "NONE") return { error: epochError };
     if (isr === null && (this.isFollower || !replicas.broker.context.rules.followerFetching)) {
-      return "NOT_LEADER_OR_FOLLOWER";
+      return { error: "NOT_LEADER_OR_FOLLOWER" };
     }
     const follower = this.isFollower ? (isr?.follower(params.replicaId) ?? null) : null;
-    if (this.isFollower && follower === null) return "UNKNOWN_LEADER_EPOCH";
-    if (fetchOffset < log.startOffset) return "OFFSET_OUT_OF_RANGE";
+    if (this.isFollower && follower === null) return { error: "UNKNOWN_LEADER_EPOCH" };
+    if (fetchOffset < log.startOffset) return { error: "OFFSET_OUT_OF_RANGE" };
 
     const withinLastEpoch = lastFetchedEpoch === log.lastEpoch && fetchOffset <= log.endOffset;
     if (lastFetchedEpoch !== NO_EPOCH && !withinLastEpoch) {
       const end = log.epochEnd(lastFetchedEpoch);
-      if (end.epoch < lastFetchedEpoch || end.endOffset < fetchOffset) {
-        this.divergingEpoch = end;
-        return "NONE";
-      }
+      if (end.epoch < lastFetchedEpoch || end.endOffset < fetchOffset) return { divergingEpoch: end };
     }
-    if (fetchOffset > log.endOffset) return "OFFSET_OUT_OF_RANGE";
-    if (params.rack !== null)
-      this.preferredReadReplica = preferredReadReplica(replicas.broker, partition, params.rack, fetchOffset);
+    if (fetchOffset > log.endOffset) return { error: "OFFSET_OUT_OF_RANGE" };
     this.follower = follower;
-    return "NONE";
+    const replica =
+      params.rack === null ? -1 : preferredReadReplica(replicas.broker, partition, params.rack, fetchOffset);
+    return replica < 0 ? null : { preferredReadReplica: replica };
   }
 
   private attach(partition: Partition | null): void {

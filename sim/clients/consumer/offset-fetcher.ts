@@ -11,6 +11,8 @@ import type { RecordSource } from "./record-source.ts";
 import {
   NO_POSITION,
   NO_REPLICA,
+  NO_RESET,
+  type Reset,
   type SeekTarget,
   type TopicPartitionState,
 } from "./topic-partition-state.ts";
@@ -177,7 +179,7 @@ export class OffsetFetcher {
     }
   }
 
-  private startReset(partition: TopicPartitionState, reset: TopicPartitionState["reset"]): void {
+  private startReset(partition: TopicPartitionState, reset: Reset): void {
     partition.reset = reset;
     partition.position = NO_POSITION;
     this.enter(partition, "resetting");
@@ -186,6 +188,7 @@ export class OffsetFetcher {
   private finishReset(partition: TopicPartitionState, to: number): void {
     const { context, setup } = this.member;
     const from = partition.reset.lostPosition;
+    partition.reset = NO_RESET;
     if (from !== undefined) {
       const node = context.process.name;
       context.probe.event({

@@ -11,6 +11,14 @@ const EMPTY: readonly RecordBatch[] = [];
 type OffsetLookUp = "earliest" | "latest" | { timeUs: number };
 export type SeekTarget = OffsetLookUp | { offset: number };
 
+/** `lostPosition` is undefined for a seek, and null if there was no position. */
+export interface Reset {
+  to: OffsetLookUp;
+  lostPosition?: number | null;
+}
+
+export const NO_RESET: Readonly<Reset> = { to: "latest" };
+
 /** The fetch session with one broker, as a partition in it sees it. */
 export interface PartitionFetcher {
   inFlight: boolean;
@@ -36,8 +44,8 @@ export class TopicPartitionState {
   delivered = NO_POSITION;
   /** The last offset that this member committed, where the client commits only what has changed. */
   committed = NO_POSITION;
-  /** The target of the present reset. `lostPosition` is undefined for a seek, and null if there was no position. */
-  reset: { to: OffsetLookUp; lostPosition?: number | null } = { to: "latest" };
+  /** The target of the present reset. */
+  reset = NO_RESET;
   /** Identifies the request in flight for this partition's position. The response to any other is stale. */
   pending: object | null = null;
   /** The follower that the leader told this consumer to read from (KIP-392). */
