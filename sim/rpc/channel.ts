@@ -67,8 +67,10 @@ const ASLEEP_CHECK_US = 50 * MS;
 
 const API_VERSIONS = { api: "ApiVersions" } as const;
 
-/** A request that awaits its response. It doubles as the frame that is sent, which saves an allocation. */
-interface Call extends RequestFrame {
+/** A request that awaits its response. */
+interface Call {
+  /** Null once it is sent. A long poll outlives several collections, and would take the request into the old generation. */
+  frame: RequestFrame | null;
   bytes: number;
   timeoutUs: number;
   deadlineUs: number;
@@ -161,9 +163,7 @@ export class Channel implements SocketHandler<ResponseFrame> {
   ): void {
     const { throttle } = this;
     const deadlineUs = (throttle === null ? this.process.now : throttle.dueUs) + timeoutUs;
-    const call: Call = {
-      header: this.options.headers.of(request.api),
-      body: request,
+    const call: Call = { frame: { header: this.options.headers.of(request.api), body: request },
       bytes,
       timeoutUs,
       deadlineUs,
@@ -173,7 +173,7 @@ export class Channel implements SocketHandler<ResponseFrame> {
     this.lastSentUs = this.process.now;
     this.timeoutTimer().noLaterThan(deadlineUs);
     if (this.state !== "ready") this.connect();
-    else if (throttle === null) this.socket?.send(call, bytes);
+    else if (throttle === null) this.write(call);
     else this.heldBack?.push(call);
   }
 
@@ -264,8 +264,13 @@ export class Channel implements SocketHandler<ResponseFrame> {
     // A request's timeout runs from when it is sent, so the time to connect takes nothing from it.
     for (const call of calls) call.deadlineUs = Math.max(call.deadlineUs, this.process.now + call.timeoutUs);
     if (this.throttle !== null) this.heldBack?.push(...calls);
-    else for (const call of calls) this.socket?.send(call, call.bytes);
+    else for (const call of calls) this.write(call);
     this.listener?.ready(this);
+  }
+
+  private write(call: Call): void {
+    this.socket?.send(call.frame as RequestFrame, call.bytes);
+    call.frame = null;
   }
 
   private connectTimer(): Timer {
@@ -298,7 +303,7 @@ export class Channel implements SocketHandler<ResponseFrame> {
     this.throttle?.cancel();
     this.throttle = this.process.after(throttleTimeUs, () => {
       this.throttle = null;
-      for (const call of heldBack.splice(0)) this.socket?.send(call, call.bytes);
+      for (const call of heldBack.splice(0)) this.write(call);
     });
   }
 
