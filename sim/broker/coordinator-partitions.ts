@@ -82,11 +82,11 @@ export class CoordinatorPartitions<State extends CoordinatorPartition> {
   onElection(tp: TopicPartition, state: State): void {
     this.led.set(tp, state);
     this.reportStatus(tp, "loading");
-    const log = this.logs.logOf(tp);
-    this.broker.context.process.after((log?.bytes ?? 0) / REPLAY_BYTES_PER_US, () => {
+    const bytes = this.logs.logOf(tp)?.bytes ?? 0;
+    this.broker.context.process.after(bytes / REPLAY_BYTES_PER_US, () => {
       if (this.led.get(tp) !== state) return;
       this.reportStatus(tp, "active");
-      state.load(log?.batches ?? []);
+      state.load(this.logs.logOf(tp)?.batches ?? []);
     });
   }
 

@@ -12,6 +12,7 @@ import { Log, type LogOwner } from "./log.ts";
 
 /** The time that it takes to open one log's files and indexes. */
 const LOAD_LOG_US = 2_000;
+const NO_PARTITION: TopicPartition = { topic: "", partition: -1, name: "", id: -1, internal: false };
 
 /** A broker's logs. They are on its disks, so they outlive its processes. */
 export class LogManager implements Volume, LogOwner {
@@ -26,6 +27,8 @@ export class LogManager implements Volume, LogOwner {
   hostedReplicas = 0;
   /** The directory of each replica. It is filled only if there are several directories. */
   private readonly placements = new Map<TopicPartition, LogDirectory>();
+  /** A large cluster has hundreds of thousands of replicas that never get a record. Those of a directory share one log. */
+  private readonly emptyLogs: ReadonlyMap<LogDirectory, Log>;
   private wipes = 0;
 
   constructor(
@@ -39,12 +42,16 @@ export class LogManager implements Volume, LogOwner {
     this.node = host.name;
     this.directories = paths.map((path, index) => new LogDirectory(path, disks[index]));
     this.jitter = host.world.random("segment-jitter", host.name);
+    this.emptyLogs = new Map(this.directories.map((each) => [each, new Log(NO_PARTITION, each, this)]));
     host.disk.mount(this);
     probe.expose({ kind: "logs", node: this.node, logs: this.logs });
   }
 
-  /** A new replica goes to the online directory that has the fewest. */
-  open(tp: TopicPartition): Log {
+  /**
+   * Returns a replica's log for reading. Write only to what `open` makes of it. A new replica goes to the online
+   * directory that has the fewest.
+   */
+  logOf(tp: TopicPartition): Log {
     const { directories, placements } = this;
     if (directories.length > 1 && !placements.has(tp)) {
       const [emptiest] = directories.toSorted(
@@ -53,11 +60,17 @@ export class LogManager implements Volume, LogOwner {
       emptiest.replicas++;
       placements.set(tp, emptiest);
     }
-    return this.logs.get(tp) ?? new Log(tp, placements.get(tp) ?? directories[0], this);
+    return this.logs.get(tp) ?? (this.emptyLogs.get(placements.get(tp) ?? directories[0]) as Log);
+  }
+
+  /** Returns a log of the replica's own, in place of the shared one. */
+  open(tp: TopicPartition, log = this.logOf(tp)): Log {
+    return log.tp === tp ? log : new Log(tp, log.directory, this);
   }
 
   segmentsChanged(log: Log): void {
     const { tp, directory, segments } = log;
+    if (tp === NO_PARTITION) throw new Error("A replica has written to the shared empty log.");
     this.logs.set(tp, log);
     this.probe.state({
       type: "segments",

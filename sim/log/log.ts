@@ -1,3 +1,4 @@
+import { NONE } from "../kernel/collections.ts";
 import { LARGE_ZERO } from "../kernel/counter.ts";
 import type { Random } from "../kernel/random.ts";
 import { firstIndex, firstIndexNearEnd } from "../kernel/search.ts";
@@ -21,8 +22,6 @@ export interface LogOwner {
   segmentsChanged(log: Log): void;
 }
 
-/** Shared by the logs that have never held a record, of which a large cluster has hundreds of thousands. */
-const NONE: never[] = [];
 const NO_SEGMENT = new Segment(0, 0);
 const MERGE_EVERY_BATCHES = 48;
 

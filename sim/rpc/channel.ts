@@ -163,12 +163,8 @@ export class Channel implements SocketHandler<ResponseFrame> {
   ): void {
     const { throttle } = this;
     const deadlineUs = (throttle === null ? this.process.now : throttle.dueUs) + timeoutUs;
-    const call: Call = { frame: { header: this.options.headers.of(request.api), body: request },
-      bytes,
-      timeoutUs,
-      deadlineUs,
-      done,
-    };
+    const frame = { header: this.options.headers.of(request.api), body: request };
+    const call: Call = { frame, bytes, timeoutUs, deadlineUs, done };
     this.calls.push(call);
     this.lastSentUs = this.process.now;
     this.timeoutTimer().noLaterThan(deadlineUs);

@@ -78,7 +78,7 @@ export class Connection implements Caller<Response>, SocketHandler<RequestFrame>
   attachment: Attachment | null = null;
   header = NO_HEADER;
   /** The request that waits for an I/O thread. */
-request: Request | null = null;
+  request: Request | null = null;
   requestBytes = 0;
   /** The time at which the network thread has finished reading the request. */
   readUs = 0;

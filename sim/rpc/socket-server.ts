@@ -117,7 +117,7 @@ export class SocketServer implements ConnectionOwner, ServerMeters {
   private handle(connection: Connection): void {
     const { process } = this;
     const request = connection.request as Request;
-connection.request = null;
+    connection.request = null;
     const serviceUs = handlerCostUs(process.machine, connection.requestBytes);
     this.ioThreads.holdUntil(process.now + serviceUs);
     this.handlerUs += serviceUs;

@@ -187,7 +187,7 @@ export class Appends {
   ): ErrorCode {
     const partition = this.replicas.partition(batch.tp);
     if (!partition?.isr) return this.replicas.notLeaderError(batch.tp);
-    const { log, config, traffic } = partition;
+    const { writableLog: log, config, traffic } = partition;
     if (acks === -1 && partition.isr.underMinIsr) return "NOT_ENOUGH_REPLICAS";
     const { recordBatches } = this.replicas.broker.context.rules;
     const sentAs = encoding?.codec ?? "none";

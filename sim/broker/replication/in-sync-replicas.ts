@@ -1,6 +1,7 @@
 import { NONE } from "../../kernel/collections.ts";
 import { MS, NEVER } from "../../kernel/time.ts";
 import type { Log } from "../../log/log.ts";
+import type { LogManager } from "../../log/log-manager.ts";
 import type { PartitionState } from "../../protocol/cluster-image.ts";
 import type { ErrorCode } from "../../protocol/errors.ts";
 import type { IsrChange } from "../../protocol/messages/control.ts";
@@ -15,6 +16,7 @@ const UNKNOWN_OFFSET = -1;
 /** What a replica needs from the broker that hosts it. */
 export interface PartitionHost {
   readonly broker: BrokerState;
+  readonly logs: Pick<LogManager, "open">;
   readonly controller: Pick<ControllerLink, "alterPartition" | "isEligible">;
   readonly delayedFetches: DelayedFetches;
   readonly traffic: Traffic;

@@ -45,7 +45,8 @@ export class Partition {
   constructor(
     private readonly host: PartitionHost,
     public state: PartitionState,
-    readonly log: Log,
+    /** Until the first write, this is an empty log that other replicas share. So do not keep it. */
+    public log: Log,
     public config: TopicConfig,
   ) {
     this.tp = state.tp;
@@ -61,9 +62,14 @@ export class Partition {
     return policy.length > 1 || policy[0] === "compact";
   }
 
+  get writableLog(): Log {
+    if (this.log.tp !== this.tp) this.log = this.host.logs.open(this.tp, this.log);
+    return this.log;
+  }
+
   get producers(): ProducerStates {
     this.producerStates ??= new ProducerStates(
-      this.log,
+      this.writableLog,
       this.host.broker.context.rules,
       this.producerExpirationUs,
     );

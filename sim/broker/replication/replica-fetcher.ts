@@ -2,7 +2,7 @@ import type { Timer } from "../../kernel/clock.ts";
 import { type Task, wait } from "../../kernel/task.ts";
 import { MS } from "../../kernel/time.ts";
 import type { LogDirectory } from "../../log/directory.ts";
-import type { Log } from "../../log/log.ts";
+
 import type { LogManager } from "../../log/log-manager.ts";
 import type { ErrorCode } from "../../protocol/errors.ts";
 import type { FetchedPartition, FetchParams, FetchResponse } from "../../protocol/messages/data.ts";
@@ -46,7 +46,7 @@ class PartitionFetchState {
   constructor(
     readonly partition: Partition,
     readonly tp: TopicPartition,
-    readonly log: Log,
+
     readonly hasEpochs: boolean,
   ) {}
 }
@@ -99,7 +99,7 @@ export class ReplicaFetcher {
     const { rules } = this.broker.context;
     const { log } = partition;
     const hasEpochs = hasLeaderEpochs(rules, partition.config["message.format.version"]);
-    const followed = new PartitionFetchState(partition, partition.tp, log, hasEpochs);
+    const followed = new PartitionFetchState(partition, partition.tp, hasEpochs);
     if (!hasEpochs) this.host.logs.truncate(log, log.highWatermark, "high-watermark");
     else if (!rules.fetchReportsDivergence && log.lastEpoch !== NO_EPOCH) followed.phase = "truncating";
     this.followed.add(followed);
@@ -199,12 +199,13 @@ export class ReplicaFetcher {
     for (let index = 0; index < response.partitions.length; index++) {
       const fetched = response.partitions[index];
       const followed = this.followed.get(fetched.tp);
-      if (!followed?.inSession || fetched.fetchOffset !== followed.log.endOffset) continue;
+      if (!followed?.inSession || fetched.fetchOffset !== followed.partition.log.endOffset) continue;
       if (fetched.error !== "NONE" || fetched.divergingEpoch !== null) {
         this.handleMismatch(followed, fetched);
         continue;
       }
-      const { partition, log } = followed;
+      const { partition } = followed;
+      const log = fetched.batches.length > 0 ? partition.writableLog : partition.log;
       for (let at = 0; at < fetched.batches.length; at++) {
         const batch = fetched.batches[at];
         if (this.host.failsToWrite(log.directory, batch.bytes)) break;
@@ -229,7 +230,7 @@ export class ReplicaFetcher {
   }
 
   private handleMismatch(followed: PartitionFetchState, fetched: FetchedPartition): void {
-    const { log } = followed;
+    const { writableLog: log } = followed.partition;
     const { logs } = this.host;
     const { context } = this.broker;
     this.markChanged(followed);

@@ -81,7 +81,7 @@ export class ReplicaManager implements PartitionHost, FetcherHost {
       if (before && (state.leaderEpoch < before.leaderEpoch || state.partitionEpoch < before.partitionEpoch))
         continue;
       if (!partition) {
-        const log = logs.open(tp);
+        const log = logs.logOf(tp);
         if (log.directory.offline) {
           if (!this.offline.has(tp)) foundOffline.push(tp);
           continue;
