@@ -8,12 +8,15 @@ import type { Plan } from "../../../sim/scenario/plan/plan.ts";
 /** A value that went missing on its way into a sentence, or a negative time or count. */
 const BROKEN_TEXT = /undefined|NaN|Infinity|\bnull\b|\[object|[ (]-\d+(\.\d+)? ?(m?s|records?)\b/;
 
-/** Names each number that is negative or not finite, and each broken sentence. */
-function* brokenValues(value: unknown, path: string): Generator<string> {
-  if (typeof value === "number" && !(Number.isFinite(value) && value >= 0)) yield `${path} is ${value}`;
-  if (typeof value === "string" && BROKEN_TEXT.test(value)) yield `${path} says: ${value}`;
-  if (typeof value !== "object" || value === null) return;
-  for (const [key, inner] of Object.entries(value)) yield* brokenValues(inner, `${path}.${key}`);
+/** Names the first number that is negative or not finite, or the first broken sentence, by its path. */
+function brokenValueIn(value: unknown): string | undefined {
+  if (typeof value === "number") return Number.isFinite(value) && value >= 0 ? undefined : ` is ${value}`;
+  if (typeof value === "string") return BROKEN_TEXT.test(value) ? ` says: ${value}` : undefined;
+  if (typeof value !== "object") return;
+  for (const key in value) {
+    const broken = brokenValueIn(value[key as keyof object]);
+    if (broken) return `.${key}${broken}`;
+  }
 }
 
 export function* inconsistencies(
@@ -21,11 +24,8 @@ export function* inconsistencies(
   { clusters, durationUs }: Plan,
 ): Generator<string> {
   const { records, partitions, producers, groups, mirrors } = report;
-  yield* brokenValues(report, "report");
-  yield* brokenValues(
-    story.map(({ title, detail }) => `${title}. ${detail}`),
-    "story",
-  );
+  const broken = brokenValueIn({ report, story: story.map(({ title, detail }) => `${title}. ${detail}`) });
+  if (broken) yield broken.slice(1);
 
   for (const [name, partition] of Object.entries(partitions)) {
     const {
