@@ -78,7 +78,10 @@ export class Journal {
       ["Timeline entries", figure(total("actions"))],
       ["CPU for each, rerun included", `${(total("cpuMs") / trials.length).toFixed(1)} ms`],
       ["The slowest", `${figure(slowest.cpuMs ?? 0)} ms (seed ${slowest.seed})`],
-      ["Builds of the engine and the generator", [...new Set(trials.map(({ build }) => build))].join(", ")],
+      ...[...groupedBy([...this.trials.values()], ({ build }) => build)].map(([build, { length }]) => [
+        `Run on build ${build}`,
+        figure(length),
+      ]),
     ]);
     const failures = [...seedsByKind].map(
       ([kind, seeds]) => `- ${seeds.length} × ${kind} (seeds ${seeds.slice(0, SEEDS_NAMED).join(", ")})`,
