@@ -147,12 +147,13 @@ function checkGoals({ scenario, goals }: Variant, problems: Problems): void {
 
 /** The workload and the faults. Topics' settings reach those that the timeline creates, so these are left out. */
 function lockedPartsOf(scenario: Scenario) {
-  const { duration, seed, chaos, timeline = [], expect, unknown, exact } = scenario;
+  const { duration, seed, chaos, timeline = [], expect, unknown, exact, establishedProducers } = scenario;
   const clusters = clustersOf(scenario);
   return {
     duration,
     seed,
     chaos,
+    establishedProducers,
     // A change of mode renames the quorum's nodes in `target` and `from`.
     timeline: JSON.stringify(timeline.filter((entry) => entry.do !== "create-topic")).replace(
       /zookeeper|controllers?/g,

@@ -37,6 +37,9 @@ export class ProducerStates {
    */
   check(batch: RecordBatch): ErrorCode | RecordBatch {
     const last = this.latest(batch.producerId);
+    // The producer's batches from before time 0 are not in the log, and its sequence goes on from them at 0.
+    if (last === undefined && batch.sequence > 0 && batch.stream?.followsEarlierWrites)
+      return "OUT_OF_ORDER_SEQUENCE_NUMBER";
     if (last === undefined || this.hasExpired(last, batch.firstTimestampUs)) {
       return batch.sequence > 0 && this.rules.unknownProducerMustStartAtZero ? "UNKNOWN_PRODUCER_ID" : "NONE";
     }

@@ -20,6 +20,8 @@ export interface ClientContext extends ProcessContext {
   readonly rules: ClientRules;
   /** The producer's name, if this process is one of several instances. */
   readonly fleet?: string;
+  /** Its producer has written to each of its partitions before time 0. */
+  readonly isEstablished?: boolean;
 }
 
 /** The name under which a producing process's records are reported. */

@@ -16,6 +16,7 @@ export interface Run {
   scenario: Scenario;
   fault?: Fault;
   rules?: readonly PromiseRule[];
+  isLoaded?: boolean;
 }
 
 export type Task =
@@ -23,7 +24,7 @@ export type Task =
   | ({ do: "demonstrate"; breach: Breach } & Run)
   | { do: "measure-costs"; scenario: Scenario }
   | { do: "measure-survivors"; scenario: Scenario; fromUs: number }
-  | { do: "measure-rebuild"; scenario: Scenario; broker: string; startUs: number };
+  | { do: "measure-rebuild"; scenario: Scenario; broker: string; startUs: number; takesSteps: boolean };
 
 interface Results {
   judge: Judgement;
@@ -36,12 +37,13 @@ interface Results {
 
 export type ResultOf<Kind extends Task> = Results[Kind["do"]];
 
-export function trialOf({ scenario, fault, rules }: Run, planOf = planScenario): Trial {
-  if (!fault) return { scenario, rules };
+export function trialOf({ scenario, fault, rules, isLoaded }: Run, planOf = planScenario): Trial {
+  if (!fault) return { scenario, rules, isLoaded };
   const plan = planOf(scenario);
   return {
     scenario: withFault(scenario, fault, plan),
     rules,
+    isLoaded,
     recommended() {
       const other = recommended(scenario, plan);
       return withFault(other, fault, planOf(other));
@@ -60,6 +62,6 @@ export function perform(task: Task, judge: Judge): ResultOf<Task> {
     case "measure-survivors":
       return measureSurvivors(task.scenario, task.fromUs);
     case "measure-rebuild":
-      return measureRebuild(task.scenario, task.broker, task.startUs);
+      return measureRebuild(task.scenario, task.broker, task.startUs, task.takesSteps);
   }
 }

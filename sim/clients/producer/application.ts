@@ -5,6 +5,7 @@ import type { ProducerConfig } from "../../protocol/settings/index.ts";
 import type { BulkPartitioner } from "./bulk-partitioner.ts";
 import type { PartitionerFactory } from "./partitioner-factory.ts";
 import type { RecordAccumulator } from "./record-accumulator.ts";
+import type { SendSteps } from "./send-steps.ts";
 import { StickyPartitioner } from "./sticky-partitioner.ts";
 import type { RecordSource } from "./workload.ts";
 
@@ -32,6 +33,7 @@ export const BLOCK_EVENT_GAP_US = 10 * SECOND;
 export class ProducerApplication {
   block: BlockedSend | null = null;
   caughtUpUs = 0;
+  steps: SendSteps | null = null;
   protected sources: SourceProgress[] = [];
   private readonly maxBlockUs: number;
   /** Its records are above `max.request.size` or `buffer.memory`. */
@@ -96,11 +98,12 @@ export class ProducerApplication {
   catchUp(nowUs: number): void {
     this.caughtUpUs = nowUs;
     if (this.accumulator.bulkBytes !== null) return;
+    const dueByUs = this.steps === null ? nowUs : this.steps.dueByUs(nowUs, this.sources);
     do {
       if (this.block !== null && !this.unblock(this.block, nowUs)) return;
       for (let index = 0; index < this.sources.length && this.block === null; index++) {
         const progress = this.sources[index];
-        this.offer(progress, progress.source.dueBy(nowUs));
+        this.offer(progress, progress.source.dueBy(dueByUs));
       }
     } while (this.block !== null);
   }
@@ -122,6 +125,8 @@ export class ProducerApplication {
   nextReadyUs(plannedUs: number): number {
     if (this.accumulator.bulkBytes !== null) return plannedUs;
     if (this.block !== null) return Math.min(plannedUs, this.block.sinceUs + this.maxBlockUs);
+    if (this.steps !== null && this.steps.nextUs > this.caughtUpUs)
+      return Math.min(plannedUs, this.steps.nextUs);
     let readyUs = plannedUs;
     for (let index = 0; index < this.sources.length && !this.tooLarge; index++) {
       const { source, next, partitioner } = this.sources[index];
@@ -138,6 +143,7 @@ export class ProducerApplication {
   /** Stops sending. Records that were due but were waiting behind a blocked `send()` count as never offered. */
   stop(nowUs: number): void {
     if (this.accumulator.bulkBytes !== null) this.catchUpInBulk(nowUs);
+    this.steps = null;
     this.catchUp(nowUs);
     for (const progress of this.sources) this.skip(progress, progress.source.dueBy(nowUs));
     this.sources = [];

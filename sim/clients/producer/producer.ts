@@ -1,6 +1,8 @@
 import type { Timer } from "../../kernel/clock.ts";
+import { NONE } from "../../kernel/collections.ts";
 import type { Random } from "../../kernel/random.ts";
 import { MS, NEVER } from "../../kernel/time.ts";
+import { NO_LEADER } from "../../protocol/cluster-image.ts";
 import type { ErrorCode } from "../../protocol/errors.ts";
 import type { ProduceRequest, ProduceResult } from "../../protocol/messages/data.ts";
 import { SMALL_MESSAGE_BYTES } from "../../protocol/messages/index.ts";
@@ -11,6 +13,7 @@ import type { Channel } from "../../rpc/channel.ts";
 import { drawPace } from "../../rpc/service-times.ts";
 import type { Program } from "../../world/supervisor.ts";
 import { KafkaClient } from "../kafka-client.ts";
+import { TopicLeaders } from "../topic-leaders.ts";
 import { ProducerApplication } from "./application.ts";
 import { CopySender } from "./copy-sender.ts";
 import { DeliveryTracker, type SendCallbacks } from "./delivery-tracker.ts";
@@ -21,6 +24,7 @@ import { PartitionerFactory, type PartitionerName } from "./partitioner-factory.
 import { RecordAccumulator } from "./record-accumulator.ts";
 import { RecordDeadlines } from "./record-deadlines.ts";
 import type { RecordFormat } from "./record-format.ts";
+import { SendSteps, type SingleSends } from "./send-steps.ts";
 import { SeparateRetries } from "./separate-retries.ts";
 import { type TransactionalSender, TransactionManager } from "./transaction-manager.ts";
 import { UnblockedApplication } from "./unblocked-application.ts";
@@ -36,6 +40,8 @@ export interface ProducerSetup {
   callbacks?: SendCallbacks;
   /** A copy of another topic's record has that record's timestamp, and not the time of its own send. */
   keepsTimestamps?: boolean;
+  /** Outside this time, the application sends in steps. */
+  stepsExcept?: SingleSends;
 }
 
 /** While a broker accepts nothing, the sender still runs this often, so that it notices when memory runs out. */
@@ -62,6 +68,8 @@ export class Producer implements Program, TransactionalSender {
   private readonly senderTimer: Timer;
   private readonly maxInFlight: number;
   private closing = false;
+  /** The topics to whose leaders an established producer has yet to connect. */
+  private unconnected: readonly string[];
   private busyUntilUs = 0;
   /** When a request or a response last woke the sender. */
   private wokenUs = 0;
@@ -78,6 +86,7 @@ export class Producer implements Program, TransactionalSender {
     const idempotence =
       transactions?.batches ?? (config["enable.idempotence"] ? new Idempotence(context) : null);
     this.transactions = transactions;
+    this.unconnected = context.isEstablished ? setup.topics : NONE;
     this.maxInFlight = config["max.in.flight.requests.per.connection"];
     this.senderTimer = process.timer(() => this.run());
     this.client = new KafkaClient(context, config, "producer-1", setup.bootstrap, setup.topics, {
@@ -106,6 +115,7 @@ export class Producer implements Program, TransactionalSender {
           client,
           idempotence,
         });
+    if (setup.stepsExcept) this.application.steps = new SendSteps(setup.stepsExcept, this.accumulator);
     this.copies = new CopySender(
       context,
       client,
@@ -330,7 +340,8 @@ export class Producer implements Program, TransactionalSender {
     for (let index = 0; index < batches.length; index++) {
       const { queue } = batches[index];
       this.deliveries.answered(batches[index], sent[index], results[index], isAnswered);
-      if (isAnswered && results[index].error !== "NONE") this.handleRefusal();
+      if (results[index].error === "NONE") queue.stream.followsEarlierWrites = false;
+      else if (isAnswered) this.handleRefusal();
       if (results[index].error !== "NONE" || queue.node.readyAtUs < this.senderTimer.dueUs)
         needsNoWakeUp = false;
     }
@@ -361,7 +372,17 @@ export class Producer implements Program, TransactionalSender {
     this.application.metadataUpdated();
     this.deliveries.metadataUpdated();
     this.setup.callbacks?.metadataUpdated();
+    if (this.unconnected.length > 0) this.connectToLeaders();
     this.wakeUp();
+  }
+
+  private connectToLeaders(): void {
+    const { client } = this;
+    for (const topic of this.unconnected) {
+      for (const broker of TopicLeaders.in(client.image, topic).brokers)
+        if (broker !== NO_LEADER) client.channel(broker).connect();
+    }
+    this.unconnected = this.unconnected.filter((topic) => !client.image.topics.has(topic));
   }
 
   private initProducerId(idempotence: Idempotence): void {

@@ -292,6 +292,7 @@ export class RecordAccumulator {
     const leadership = this.client.leadership(tp);
     const instance = context.fleet && context.process.name;
     const stream = new SentStream(this.sendingProcess, producerNameOf(context), tp, instance);
+    stream.followsEarlierWrites = context.isEstablished === true;
     const rank = firstRank === null ? this.nextRank++ : firstRank + tp.partition;
     const queue = new PartitionQueue(stream, leadership, this.node(leadership.leader), estimator, rank);
     this.isSorted &&= firstRank === null;

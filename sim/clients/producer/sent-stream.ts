@@ -51,6 +51,7 @@ function hashedOverOf({ source: { origin }, table }: SourceSlice): number | null
 export class SentStream implements RecordStream {
   count = 0;
   hasKeys = false;
+  followsEarlierWrites = false;
   /** Some of its records have values of their own, and so sizes of their own. */
   hasGivenRecords = false;
   // Each run has an entry in all three arrays. Adding its shift to a record's number gives the record's position in the

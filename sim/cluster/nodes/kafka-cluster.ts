@@ -105,9 +105,10 @@ export class KafkaCluster {
     const { nodes, plan } = this;
     const node = new ProducerNode(producer, this.bootstrap, nodes.world, this.run.timeline);
     const { rack, client } = producer;
+    const isEstablished = this.run.establishedProducers;
     this.producers.set(producer.name, node);
     return [...node.instances.keys()].map((name) => {
-      const spec = { name, rack, roles: ["producer"], rules: client.rules } as const;
+      const spec = { name, rack, roles: ["producer"], rules: client.rules, isEstablished } as const;
       const added: Node = nodes.add(spec, this, () => (context) => {
         const program = node.launch(context);
         context.process.onExit((reason) => {
@@ -133,6 +134,7 @@ export class KafkaCluster {
       group: name,
       rules: own.client.rules,
       runsOnce: own !== group.plan,
+      isEstablished: this.run.establishedProducers,
     } as const;
     const { plan, catalog, interBrokerVersion } = this;
     const finish = () => {

@@ -31,6 +31,8 @@ export interface NodeSpec {
   runsOnce?: boolean;
   /** Given for producers and consumers, which each have a client of their own. */
   rules?: Rules;
+  /** A client whose process of time 0 has long been writing. */
+  isEstablished?: boolean;
 }
 
 export interface Node extends NodeSpec {
@@ -85,7 +87,8 @@ export class Nodes {
         const isAsPlanned = release === plan.release && home.interBrokerVersion === plan.metadataVersion;
         const rules =
           !server || isAsPlanned ? (spec.rules ?? plan.rules) : rulesOf(release, home.interBrokerVersion);
-        return launcher({ process, probe, release, rules, catalog }, warm);
+        const context = { process, probe, release, rules, catalog };
+        return launcher(warm && spec.isEstablished ? { ...context, isEstablished: true } : context, warm);
       },
       changed(state, reason) {
         probe.state({ type: "process", node: name, state });

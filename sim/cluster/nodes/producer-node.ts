@@ -63,11 +63,11 @@ export class ProducerNode {
 
   launch(context: ClientContext): Program {
     const { plan, bootstrap, topics, format } = this;
-    const { partitioner, transaction, startUs } = plan;
+    const { partitioner, transaction, startUs, stepsExcept } = plan;
     const instance = this.instances.get(context.process.name) as Instance;
     const config = instanceConfig(plan, instance.index);
     const own = plan.instances > 1 ? { ...context, fleet: plan.name } : context;
-    const producer = new Producer(own, { config, partitioner, format, bootstrap, topics });
+    const producer = new Producer(own, { config, partitioner, format, bootstrap, topics, stepsExcept });
     for (const source of instance.workload.sources) producer.offer(source);
     instance.producer = producer;
     context.process.onExit(() => {

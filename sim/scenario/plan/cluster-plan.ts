@@ -3,6 +3,7 @@
 import type { CommitStyle } from "../../clients/consumer/application.ts";
 import type { Poison } from "../../clients/consumer/poison.ts";
 import type { PartitionerName } from "../../clients/producer/partitioner-factory.ts";
+import type { SingleSends } from "../../clients/producer/send-steps.ts";
 import type { TransactionSchedule } from "../../clients/producer/transactional-application.ts";
 import { isKeyHash } from "../../protocol/hashes.ts";
 import type { ClientQuotas } from "../../protocol/quotas.ts";
@@ -165,6 +166,8 @@ export interface ProducerPlan extends NodePlan {
   startUs: number;
   /** Infinity when it never stops. */
   stopUs: number;
+  /** Outside this time it sends in steps. Only a check asks for that. */
+  stepsExcept?: SingleSends;
   /**
    * The settings as the client resolves them, under the Java client's names whatever the client: `acks` is 0, 1 or -1, and `enable.idempotence` is the value
    * that takes effect.

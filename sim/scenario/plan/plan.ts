@@ -15,6 +15,8 @@ export interface Plan {
   durationUs: number;
   /** Every request is played, and no steady stretch is skipped. */
   exact: boolean;
+  /** The producers of time 0 are connected to their leaders, which know their sequence numbers. */
+  establishedProducers: boolean;
   network: NetworkProfile;
   crossRackLatencyUs: number;
   machine: MachineProfile;

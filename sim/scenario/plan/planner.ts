@@ -69,6 +69,7 @@ export function planParsed(scenario: ParsedScenario): Plan {
     seed: scenario.seed,
     durationUs: scenario.duration,
     exact: scenario.exact,
+    establishedProducers: scenario.establishedProducers ?? false,
     network: template.network,
     machine: planMachine(scenario),
     crossRackLatencyUs: scenario.network?.crossRackLatency ?? DEFAULT_CROSS_RACK_LATENCY_US,

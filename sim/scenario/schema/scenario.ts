@@ -287,6 +287,10 @@ export const scenarioSchema = field.fields({
   title: withDefault(z.string(), ""),
   description: withDefault(z.string(), ""),
   seed: withDefault(z.int(), 1, "The same scenario and seed give the same run"),
+  establishedProducers: optional(
+    z.boolean(),
+    "The producers have written to all their partitions before time 0",
+  ),
   exact: withDefault(z.boolean(), false, "Play every request, and skip no steady stretch"),
   duration: described(field.positiveTime, "How long the run lasts, such as 2m"),
   ...clusterFields,

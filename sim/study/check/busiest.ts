@@ -24,8 +24,14 @@ export function busiestOfEachKind(subject: Subject): Domain[] {
   return domainsOf(subject).flatMap((all) => (all.length > 0 ? highest(all, whole) : []));
 }
 
-/** Those two, and then whichever others some kind of client depends on more. */
-export function busiestDomains(subject: Subject, classes: EquivalenceClasses): Domain[] {
+/**
+ * Those two, and then whichever others some kind of client depends on more. A broker is covered if its loss leaves no
+ * kind of client a larger backlog than that of one of these racks does.
+ */
+export function busiestDomains(
+  subject: Subject,
+  classes: EquivalenceClasses,
+): { domain: Domain; isCovered: boolean }[] {
   const { cluster, loads, probeNames } = subject;
   const domains = domainsOf(subject).flat();
   const chosen = busiestOfEachKind(subject);
@@ -46,13 +52,23 @@ export function busiestDomains(subject: Subject, classes: EquivalenceClasses): D
       };
     }),
   ].filter(({ name }) => !probeNames.includes(name));
-  for (const alike of groupedBy(clients, ({ kind }) => kind).values()) {
-    const largest: Backlog = (domain) => highest(alike, ({ backlog }) => backlog(domain)).backlog(domain);
+  const ofKinds = [...groupedBy(clients, ({ kind }) => kind).values()].map(
+    (alike): Backlog =>
+      (domain) =>
+        highest(alike, ({ backlog }) => backlog(domain)).backlog(domain),
+  );
+  for (const largest of ofKinds) {
     const worst = highest(domains, largest);
     const enough = NEARLY * largest(worst);
     if (chosen.every((domain) => largest(domain) < enough)) chosen.push(worst);
   }
-  return chosen;
+  const racks = chosen.filter(({ kind }) => kind === "rack");
+  return chosen.map((domain) => ({
+    domain,
+    isCovered:
+      domain.kind === "broker" &&
+      ofKinds.every((largest) => racks.some((rack) => largest(rack) >= NEARLY * largest(domain))),
+  }));
 }
 
 function backlogOf(

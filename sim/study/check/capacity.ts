@@ -14,6 +14,7 @@ import {
 import { HIGHEST_TYPICAL_RATIO } from "../../protocol/compression.ts";
 import { topicConfigOf } from "../../protocol/settings/index.ts";
 import type { TopicPlan } from "../../scenario/plan/cluster-plan.ts";
+import { usualRecordBytes } from "../../scenario/plan/record-bytes.ts";
 import { limits } from "../../scenario/schema/limits.ts";
 import { formatMicroseconds } from "../../scenario/schema/quantities.ts";
 import { groupsFormedUs } from "../judge/costs.ts";
@@ -33,6 +34,8 @@ const WARM_UP_US = 2 * SECOND;
 const SURVIVORS_US = 4 * SECOND;
 /** Followers copy megabytes at a time, so a slow broker needs longer to show its rate. */
 const REBUILD = { bytes: 500e6, leastUs: 12 * SECOND, mostUs: 60 * SECOND };
+/** Of a link or a disk. */
+const NEGLIGIBLE_SHARE = 0.02;
 
 interface Answers {
   answers: CapacityAnswer[];
@@ -202,6 +205,7 @@ function replacementOf(subject: Subject) {
     REBUILD.mostUs,
     Math.max(REBUILD.leastUs, Math.round(REBUILD.bytes / slowest) * SECOND),
   );
+  const takesSteps = sparedBySteps(subject, id) < NEGLIGIBLE_SHARE * slowest;
   const { disk, brokers } = scenario;
   const played: Cluster = {
     ...scenario,
@@ -233,8 +237,19 @@ function replacementOf(subject: Subject) {
     partitions: sumOf(topics, (name) => placement.get(name)?.filter(isCopied).length ?? 0),
     unsized: topics.filter((name) => !sizes.get(name)),
     derived: topics.filter((name) => sizes.get(name) && !subject.existing.has(name)),
-    task: { do: "measure-rebuild", scenario: played, broker, startUs } as const,
+    task: { do: "measure-rebuild", scenario: played, broker, startUs, takesSteps } as const,
   };
+}
+
+/** At most how many bytes a second the broker would be spared by larger batches, which share a header and compress better. */
+function sparedBySteps({ flows, placement }: Subject, id: number): number {
+  return sumOf(flows, (flow) => {
+    const { producer, topic, rate, storedAs } = flow;
+    const partitions = placement.get(topic) ?? [];
+    const share = partitions.filter((replicas) => replicas.includes(id)).length / (partitions.length || 1);
+    const leastBytes = storedAs === "none" ? producer.recordSize : 0;
+    return rate * share * (usualRecordBytes(producer, storedAs, flow.spread) - leastBytes);
+  });
 }
 
 function rebuildAnswer(

@@ -23,7 +23,7 @@ import { describeFailure, failuresOf } from "./outcomes.ts";
 import { problemsOf } from "./problems.ts";
 import { conclusionOf, describeClusters, limitsOf, notesOn } from "./remarks.ts";
 import type { CheckSummary } from "./summary.ts";
-import { experimentsOn, playExperiments, type Scope } from "./survey.ts";
+import { experimentsOn, playExperiments, playUnderLoad, type Scope } from "./survey.ts";
 import { longestStalls, promisesByTopic } from "./table.ts";
 
 export interface CheckOptions extends Partial<Scope> {
@@ -88,7 +88,7 @@ export class Check implements Study<Judgement, CheckSummary> {
       ({ plan }) => plan.seed === this.#plan.seed,
     );
     const [heavy, { answers, caveats }] = yield* together(
-      playExperiments("Playing the full load", loaded, { known }),
+      playUnderLoad(loaded, known),
       capacityOf(subjects, { rebuilds }),
     );
     const played = [...light, ...heavy];

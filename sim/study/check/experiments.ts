@@ -6,6 +6,7 @@ import { MS, SECOND } from "../../kernel/time.ts";
 import type { PromiseRule } from "../../scenario/schema/promises.ts";
 import { nodesOfWriter } from "../faults.ts";
 import { groupsFormedUs } from "../judge/costs.ts";
+import { mayCutShort } from "../judge/in-steps.ts";
 import { groupSessionMs, transactionEndMs } from "../judge/timeouts.ts";
 import type { Run } from "../tasks.ts";
 import { busiestDomains } from "./busiest.ts";
@@ -24,6 +25,8 @@ export interface Experiment {
   fault: Fault | null;
   /** The sampled partitions that the fault can affect. Null for a run of the whole cluster under its own load. */
   exposures: Exposure[] | null;
+  /** A run under load that can show nothing new once the others have passed by a wide margin. */
+  isCovered?: boolean;
 }
 
 /** The groups have committed once by then. */
@@ -110,18 +113,25 @@ function applicationExperiments(subject: Subject, classes: EquivalenceClasses): 
 export function loadedExperiments(subject: Subject): Experiment[] {
   if (subject.loads.size === 0) return [];
   const classes = new EquivalenceClasses(subject);
-  const domains = busiestDomains(subject, classes);
-  return [null, ...domains.map((domain) => faultOn(subject, [domain], "gone"))].map((fault) => ({
-    subject,
-    classes,
-    fault,
-    exposures: null,
-  }));
+  const healthy = { subject, classes, fault: null, exposures: null };
+  return [
+    healthy,
+    ...busiestDomains(subject, classes).map(({ domain, isCovered }) => ({
+      ...healthy,
+      fault: faultOn(subject, [domain], "gone"),
+      isCovered: isCovered && mayCutShort(subject.plan),
+    })),
+  ];
 }
 
 export function runOf({ subject, classes, fault, exposures }: Experiment): Run & { scenario: Cluster } {
   const scenario = exposures ? sampled(subject, classes, exposures) : underLoad(subject);
-  return { scenario, rules: rulesFor(subject, scenario), ...(fault && { fault }) };
+  return {
+    scenario,
+    rules: rulesFor(subject, scenario),
+    ...(fault && { fault }),
+    ...(!exposures && { isLoaded: true }),
+  };
 }
 
 function underLoad(subject: Subject): Cluster {

@@ -131,9 +131,15 @@ export function subjectsOf(scenario: Scenario, only?: ReadonlySet<string>): Subj
   });
 }
 
+/** The cluster under its own load. A few seconds would not take a producer to all of its partitions, as its months in production have. */
 export function withoutProbes({ scenario, probeNames }: Subject): Cluster {
   const isOwn = ({ name }: { name: string }) => !probeNames.includes(name);
-  return { ...scenario, producers: scenario.producers.filter(isOwn), groups: scenario.groups.filter(isOwn) };
+  return {
+    ...scenario,
+    establishedProducers: true,
+    producers: scenario.producers.filter(isOwn),
+    groups: scenario.groups.filter(isOwn),
+  };
 }
 
 export const topicsWrittenBy = ({ topic, topics = [] }: GivenProducer): string[] =>

@@ -60,3 +60,18 @@ export function* playExperiments(
   );
   return judgements.map((judgement, index) => ({ experiment: experiments[index], judgement }));
 }
+
+/** Plays the covered runs only on a cluster where one of the others had little room. The answer is in the given order. */
+export function* playUnderLoad(
+  experiments: readonly Experiment[],
+  known: readonly Failure[],
+): Work<Played[]> {
+  const play = (some: Experiment[]) => playExperiments("Playing the full load", some, { known });
+  const first = yield* play(experiments.filter(({ isCovered }) => !isCovered));
+  const close = new Set(
+    first.flatMap(({ experiment, judgement }) => (judgement.hasRoom ? [] : experiment.subject)),
+  );
+  const second = yield* play(experiments.filter(({ isCovered, subject }) => isCovered && close.has(subject)));
+  const placeOf = ({ experiment }: Played) => experiments.indexOf(experiment);
+  return [...first, ...second].sort((a, b) => placeOf(a) - placeOf(b));
+}

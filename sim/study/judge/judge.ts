@@ -1,7 +1,7 @@
 // The one judge of promises, for `check`, `sweep` and `explore`.
 
 import * as z from "zod/mini";
-import { Simulation } from "../../cluster/simulation.ts";
+import { type Listener, Simulation } from "../../cluster/simulation.ts";
 import { distinct } from "../../kernel/collections.ts";
 import type { Figures, Outcome } from "../../observe/outcome.ts";
 import type { ExpectationResult } from "../../report/report.ts";
@@ -18,11 +18,13 @@ import { clientsOf } from "./clients.ts";
 import { FaultEvidence } from "./fault-evidence.ts";
 import { goalsOf } from "./goals.ts";
 import { type Breach, breachSchema, harms, promiseOf } from "./harm.ts";
+import { mayCutShort, NarrowedRun } from "./in-steps.ts";
 import { hasChosenClient, withJavaClients } from "./java-clients.ts";
 import { Promises } from "./promises.ts";
 import { hasAnyQuota, withoutQuotas } from "./quotas.ts";
 import { recommended } from "./recommended.ts";
 import { playUntilSettled } from "./settle.ts";
+import { UsageMeter } from "./usage.ts";
 
 const sentences = z.array(z.string());
 const msByTopic = z.record(z.string(), z.number());
@@ -44,6 +46,8 @@ export const judgementSchema = z.object({
   longestPauseMs: msByTopic,
   /** Longer than the scenario's duration if the run had not settled by then, and shorter if nothing more was due. */
   simulatedMs: z.number(),
+  /** It was played in steps, and was clean by a wide margin. */
+  hasRoom: z.optional(z.literal(true)),
 });
 
 export type Judgement = z.infer<typeof judgementSchema>;
@@ -54,6 +58,8 @@ export interface Trial {
   rules?: readonly PromiseRule[];
   /** The same faults on the recommended set-up, where its timeline would have to name other nodes. */
   recommended?(): Scenario;
+  /** It is one of a check's runs under the whole load, which may be passed in steps. */
+  isLoaded?: boolean;
 }
 
 export interface Judged {
@@ -124,7 +130,9 @@ export class Judge {
   judgementOf(trial: Trial): Judgement {
     try {
       const plan = planScenario(trial.scenario);
-      return this.#withLimits(playUnexplained(plan, trial.rules ?? plan.promises), trial, plan);
+      const rules = trial.rules ?? plan.promises;
+      const passed = trial.isLoaded && mayCutShort(plan) ? passInSteps(plan, rules) : null;
+      return passed ?? this.#withLimits(playUnexplained(plan, rules), trial, plan);
     } catch (error) {
       if (!(error instanceof ScenarioError)) throw error;
       const nothing = { breaches: [], limits: [], missedGoals: [], withoutEffect: [], tested: [] };
@@ -166,11 +174,26 @@ function playUnexplained(plan: Plan, rules: readonly PromiseRule[]): Judgement {
   return judgementBy(simulation.figures(), []);
 }
 
+/** Null unless the run is clean by a wide margin. Any harm or doubt is for the run with every request to show. */
+export function passInSteps(plan: Plan, rules: readonly PromiseRule[]): Judgement | null {
+  const run = new NarrowedRun(plan, rules);
+  const meter = new UsageMeter();
+  const { simulation, judgementBy } = settled(run.plan, run.rules, { takesSamples: false, meter });
+  if (!run.endsWithRoom(simulation, meter)) return null;
+  const judgement = judgementBy(simulation.figures(), []);
+  return judgement.breaches.length + judgement.doubts.length === 0 ? { ...judgement, hasRoom: true } : null;
+}
+
 /** Plays a run until it has settled. The caller ends it, and then asks for its judgement. */
-function settled(plan: Plan, rules: readonly PromiseRule[], { takesSamples }: { takesSamples: boolean }) {
+function settled(
+  plan: Plan,
+  rules: readonly PromiseRule[],
+  { takesSamples, meter }: { takesSamples: boolean; meter?: UsageMeter },
+) {
   const promised = new Promises(rules);
   const evidence = new FaultEvidence();
-  const simulation = new Simulation({ ...plan, expectations: goalsOf(plan.expectations) }, evidence);
+  const listener: Listener = { state: (fact) => evidence.state(fact), view: (view) => meter?.view(view) };
+  const simulation = new Simulation({ ...plan, expectations: goalsOf(plan.expectations) }, listener);
   simulation.takesSamples = takesSamples;
   const ending = playUntilSettled(simulation, promised);
   const { observer } = simulation;

@@ -49,7 +49,8 @@ export function describeFault(
   if (fault.type === "log-dir-failed")
     return `A disk of ${fault.node} ${fault.error === "full" ? "filled up" : "failed"} ${at}.`;
   if (fault.type !== "action") return "";
-  const named = fault.nodes.filter((node) => among.includes(node));
+  const wanted = new Set(among);
+  const named = fault.nodes.filter((node) => wanted.has(node));
   const nodes = named.length > 0 ? named : fault.nodes;
   const who = topology.describe(nodes);
   const was = agreeing(nodes, "was", "were");
