@@ -139,10 +139,12 @@ export class PartitionReading {
     const deletedEnd = Math.min(readUpTo, log?.startOffset ?? readUpTo);
     // The existing data before the group's start was never meant for it.
     const meantFrom = origin === NO_OFFSET ? this.existing : Math.min(origin, this.existing);
+    // Only the batches that were not processed in full are looked at more closely.
     const behind = new Map<RecordStream | null, RangeSet>();
     const beforeOrigin = new Map<RecordStream | null, number>();
     for (const { stream, first, count, baseOffset } of recordsBetween(log, deletedEnd, readUpTo)) {
-      entryOf(behind, stream, () => new RangeSet()).add(first, first + count);
+      if (this.processedOf(stream).firstGapFrom(first) < first + count)
+        entryOf(behind, stream, () => new RangeSet()).add(first, first + count);
       if (baseOffset < origin) beforeOrigin.set(stream, first + Math.min(count, origin - baseOffset));
     }
     const deleted = new RangeSet();
@@ -151,16 +153,17 @@ export class PartitionReading {
     for (const { baseOffset, endOffset } of inHand) heldOffsets.add(baseOffset, endOffset);
     const unread = deleted.minus(this.offsets).minus(heldOffsets).minus(hidden);
     let skipped = unread.size;
+    this.passedOver = null;
     this.skippedSinceStart = unread.countIn(origin, Infinity);
     for (const [stream, numbers] of behind) {
       const held = new RangeSet();
       for (const batch of inHand)
         if (batch.stream === stream) held.add(batch.first, batch.first + batch.count);
-      const missed = numbers.minus(this.progressOf(stream).processed).minus(held);
+      const missed = numbers.minus(this.processedOf(stream)).minus(held);
       if (missed.size > 0) {
         this.passedOver ??= new Map();
         this.passedOver.set(stream, missed);
-      } else this.passedOver?.delete(stream);
+      }
       this.skippedSinceStart += missed.countIn(beforeOrigin.get(stream) ?? 0, Infinity);
       skipped += missed.size - (isExisting(stream) ? missed.countIn(0, meantFrom) : 0);
     }
@@ -174,7 +177,7 @@ export class PartitionReading {
     );
   }
 
-  processedOf(stream: RecordStream): RangeSet {
+  processedOf(stream: RecordStream | null): RangeSet {
     return this.progressOf(stream).processed;
   }
 
