@@ -146,3 +146,13 @@ test("answers an idempotent producer's retry with the first copy's offset", () =
   expect(send(15)).toMatchObject({ error: "OUT_OF_ORDER_SEQUENCE_NUMBER" });
   expect(log().endOffset).toBe(10);
 });
+
+test("replicas share an empty log until each gets a record, and nothing can write to that log", () => {
+  const { replicas, tp, produce, log } = leader();
+  const idle = { ...tp, partition: 1, id: tp.id + 1 };
+  const shared = replicas.logs.logOf(idle);
+  expect(log()).toBe(shared);
+  produce(3);
+  expect([log().endOffset, shared.endOffset]).toEqual([3, 0]);
+  expect(() => shared.restartAt(5)).toThrow("shared empty log");
+});
