@@ -23,6 +23,7 @@ const MAX_EVENTS_PER_MS = 5_000_000;
 const TIMERS_PER_CHECK = 5000;
 /** Most messages arrive within this time, and most timeouts are longer. */
 const SOON_US = 2 * MS;
+const LARGEST_INTEGER = 0x7fffffff;
 
 export class Clock {
   now = 0;
@@ -41,6 +42,9 @@ export class Clock {
   private readonly later = new TimerHeap<Timer>();
   private readonly owner = new TimerOwner();
   private instantWatchers: Set<() => void> | null = null;
+
+  /** `durationUs` is how long it is expected to run, and affects only the speed. */
+  constructor(private readonly durationUs = 0) {}
 
   /** No event is due before this time. */
   get quietUntilUs(): number {
@@ -96,7 +100,7 @@ export class Clock {
         continue;
       }
       if (this.instantWatchers !== null && time > this.now) this.endInstant();
-      this.now = time;
+      this.moveTo(time);
       if (time >= countedUntilUs) {
         countedUntilUs = time + MS;
         counted = 0;
@@ -112,7 +116,16 @@ export class Clock {
       }
     }
     if (endUs > this.now) this.endInstant();
-    this.now = endUs;
+    this.moveTo(endUs);
+  }
+
+  /**
+   * V8 keeps an integer inside the object that holds it, and a floating-point number in an object of its own. A run
+   * that outlasts 31 bits uses those from the start, since a change on the way would discard the compiled code.
+   */
+  private moveTo(timeUs: number): void {
+    const integer = timeUs | 0;
+    this.now = integer === timeUs && this.durationUs <= LARGEST_INTEGER ? integer : timeUs;
   }
 
   /** The heap that has the next event. */

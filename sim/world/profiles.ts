@@ -25,6 +25,7 @@ export interface DiskProfile {
 
 export interface WorldProfile {
   seed: number;
+  durationUs: number;
   network: NetworkProfile;
   crossRackLatencyUs: number;
   disk: DiskProfile;

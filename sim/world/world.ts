@@ -6,11 +6,13 @@ import type { WorldProfile } from "./profiles.ts";
 
 /** The clock, the hosts and the network between them. */
 export class World {
-  readonly clock = new Clock();
+  readonly clock: Clock;
   readonly network: Network<Host> = new Network<Host>(this);
   readonly hosts = new Map<string, Host>();
 
-  constructor(readonly profile: WorldProfile) {}
+  constructor(readonly profile: WorldProfile) {
+    this.clock = new Clock(profile.durationUs);
+  }
 
   addHost(name: string, rack: string | null): Host {
     const host = new Host(this, name, rack);

@@ -1,5 +1,5 @@
 import { NONE } from "../../kernel/collections.ts";
-import { MS, NEVER } from "../../kernel/time.ts";
+import { MS } from "../../kernel/time.ts";
 import type { Log } from "../../log/log.ts";
 import type { LogManager } from "../../log/log-manager.ts";
 import type { PartitionState } from "../../protocol/cluster-image.ts";
@@ -12,6 +12,8 @@ import type { DelayedFetches } from "./delayed-fetches.ts";
 import type { Traffic } from "./traffic.ts";
 
 const UNKNOWN_OFFSET = -1;
+/** In place of a time. */
+const NOT_YET = -1;
 
 /** What a replica needs from the broker that hosts it. */
 export interface PartitionHost {
@@ -39,8 +41,8 @@ export class FollowerState {
   inIsr = false;
   /** The follower is in the ISR, or is proposed for it. A proposed removal counts only once it is confirmed. */
   inMaximalIsr = false;
-  caughtUpUs = -NEVER;
-  lastFetchUs = -NEVER;
+  caughtUpUs = NOT_YET;
+  lastFetchUs = NOT_YET;
   leaderEndAtLastFetch = UNKNOWN_OFFSET;
 
   constructor(readonly id: number) {}
@@ -83,8 +85,8 @@ export class InSyncReplicas {
     this.updateFollowers();
     for (const follower of this.followers) {
       const inSync = state.isr.includes(follower.id);
-      follower.caughtUpUs = inSync ? now : -NEVER;
-      follower.lastFetchUs = inSync && !elected ? now : -NEVER;
+      follower.caughtUpUs = inSync ? now : NOT_YET;
+      follower.lastFetchUs = inSync && !elected ? now : NOT_YET;
       follower.leaderEndAtLastFetch = elected ? UNKNOWN_OFFSET : log.endOffset;
     }
   }
@@ -168,7 +170,7 @@ export class InSyncReplicas {
     const byMessages = context.rules.isrByLagMessages;
     if (byMessages && follower.endOffset >= 0 && behind > config["replica.lag.max.messages"]) return false;
     const sinceUs = byMessages ? Math.max(follower.lastFetchUs, follower.caughtUpUs) : follower.caughtUpUs;
-    return context.process.now - sinceUs <= config["replica.lag.time.max.ms"] * MS;
+    return sinceUs !== NOT_YET && context.process.now - sinceUs <= config["replica.lag.time.max.ms"] * MS;
   }
 
   /** The high watermark waits for a caught-up follower outside the ISR, which might otherwise never reach it. */
