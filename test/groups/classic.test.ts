@@ -166,6 +166,26 @@ test.each([
   expect(billing.rebalances).toBe(rebalances);
 });
 
+test("a Java consumer goes back to its old coordinator if that wakes and answers a search with stale metadata", () => {
+  const failures = [1, 2, 3, 4].flatMap((seed) =>
+    play({
+      seed,
+      kafka: "4.1",
+      kraft: {},
+      duration: "35s",
+      topic: { partitions: 3 },
+      producer: { rate: 10 },
+      group: { consumers: 1 },
+      config: { "session.timeout.ms": 10_000 },
+      timeline: [
+        { at: "5s", do: "cut", target: "coordinator:billing", from: ["brokers", "controllers"] },
+        { at: "5s", do: "pause", target: "coordinator:billing", for: "20s" },
+      ],
+    }).eventsOf("commit-failed"),
+  );
+  expect(failures.filter((event) => seconds(event) > 25)).not.toEqual([]);
+});
+
 describe("a consumer that knows no coordinator", () => {
   const processedBy = (client) =>
     play({

@@ -55,3 +55,24 @@ test("a new member leaves a leader to which it cannot connect as soon as there i
   });
   expect(billing.processed).toBe(10);
 });
+
+test("a member that wakes after its session does not renew the old one, which a commit had kept alive", () => {
+  const { eventsOf } = playLibrdkafka({
+    timeline: [{ at: "11s", do: "pause", target: "billing-0", for: "8.7s" }],
+  });
+  expect(eventsOf("member-evicted").map(seconds)).toEqual([20]);
+});
+
+test("a SyncGroup that is retried at a new coordinator lets the member join it without a wait", () => {
+  const { eventsOf } = playLibrdkafka({
+    kafka: "3.9",
+    kraft: undefined,
+    brokerConfig: { "offsets.topic.num.partitions": 1, "zookeeper.session.timeout.ms": 6000 },
+    group: { consumers: 2 },
+    timeline: [
+      { at: "5s", do: "cut", target: "coordinator:billing", from: ["brokers"] },
+      { at: "7s", do: "kill", target: "coordinator:billing" },
+    ],
+  });
+  expect(eventsOf("member-joined")[2].atMs - eventsOf("coordinator-moved")[0].atMs).toBeLessThan(1500);
+});

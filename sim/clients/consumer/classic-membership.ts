@@ -14,6 +14,8 @@ import {
   type PartitionOffset,
   type Subscriber,
   type Subscription,
+  type SyncGroupRequest,
+  type SyncGroupResponse,
 } from "../../protocol/messages/groups.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import { CoordinatedMembership } from "./coordinated-membership.ts";
@@ -56,8 +58,6 @@ export abstract class ClassicMembership<
   private partitionsAssigned: number | null = null;
   /** The topics of all members, as the leader last saw them. */
   private groupTopics: readonly string[] = [];
-  /** By default it is the timeout of any request. */
-  protected syncTimeoutUs: number | undefined;
 
   constructor(member: Member, linkType: LinkType<Link>) {
     super(member, linkType);
@@ -181,7 +181,7 @@ export abstract class ClassicMembership<
     const prepared = isLeader ? yield* this.beforeAssigning() : "NONE";
     if (prepared !== "NONE") return prepared;
     const assignment = isLeader ? this.performAssignment(joined.members) : null;
-    const synced = yield* link.call({ api: "SyncGroup", ...this.identity(), assignment }, this.syncTimeoutUs);
+    const synced = yield* this.sync({ api: "SyncGroup", ...this.identity(), assignment });
     if (synced?.error !== "NONE") return synced?.error ?? "COORDINATOR_NOT_AVAILABLE";
     if (this.generation === NO_GENERATION) return "ILLEGAL_GENERATION";
     this.needsRebalance = false;
@@ -190,6 +190,10 @@ export abstract class ClassicMembership<
     this.phase = "stable";
     this.startHeartbeats();
     return synced.partitions;
+  }
+
+  protected sync(request: SyncGroupRequest): Task<SyncGroupResponse | null> {
+    return this.link.call(request);
   }
 
   private *complete(partitions: readonly TopicPartition[]): Task {

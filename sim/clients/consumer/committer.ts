@@ -39,7 +39,7 @@ export class Committer {
     private readonly consumed: () => PartitionOffset[],
   ) {
     const { process } = member.context;
-    this.createdUs = membership.readyUs ?? process.now;
+    this.createdUs = membership.createdUs ?? process.now;
     this.autoCommitTimer = process.timer(() => this.autoCommitFellDue());
     this.retry = process.timer(() => this.attempt());
     this.deadline = process.timer(() => this.finish("REQUEST_TIMED_OUT"));

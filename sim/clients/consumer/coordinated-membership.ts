@@ -59,10 +59,6 @@ export abstract class CoordinatedMembership<Link extends CoordinatorLink = Coord
   /** Stops being a member, and tells the coordinator if it should. `done` may never be called. */
   protected abstract leave(reason: LeaveReason, done: () => void): void;
 
-  get readyUs(): number {
-    return this.link.readyUs;
-  }
-
   get canAutoCommit(): boolean {
     return !this.isRebalancing && this.link.id !== null;
   }

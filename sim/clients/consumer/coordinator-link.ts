@@ -51,7 +51,7 @@ export class CoordinatorLink {
     this.firstAsked?.connect();
     // The members of a group run the same code, and in recordings they were ready within 50 ms of each other.
     const pace = drawPace(process.host.world.random("set-up", member.setup.group, process.incarnation));
-    this.readyUs = process.now + Math.round(process.machine.consumerSetupUs * this.setupShare * pace);
+    this.readyUs = process.now + process.machine.consumerSetupUs * pace;
     this.finder = process.timer(() => this.find()).at(this.readyUs);
   }
 
@@ -128,11 +128,6 @@ export class CoordinatorLink {
     this.changed();
   }
 
-  /** How much of the machine's `consumerSetup` this client needs. */
-  protected get setupShare(): number {
-    return 1;
-  }
-
   /** The connection to the coordinator has failed. */
   protected lost(_channel: Channel): void {
     this.member.client.connectionLost();
@@ -168,12 +163,13 @@ export class CoordinatorLink {
   }
 
   private found(response: FindCoordinatorResponse | null): void {
-    if (this.id !== null) return;
+    // A late answer to an earlier search replaces the coordinator too, even if it comes from a broker with stale metadata.
+    if (this.id !== null && response?.error !== "NONE") return;
     const { now } = this.member.context.process;
     if (response?.error !== "NONE") this.member.client.requestUpdate();
     if (response?.error === "NONE" && this.channelTo(response.coordinator).reconnectAtUs <= now)
       this.attach(response.coordinator);
-    else this.finder.after(this.retryUs);
+    else if (this.id === null) this.finder.after(this.retryUs);
   }
 
   protected channelTo(broker: number): Channel {

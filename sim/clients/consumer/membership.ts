@@ -34,8 +34,8 @@ export interface Membership {
     states: ReadonlyMap<TopicPartition, TopicPartitionState>,
     listener: FetchListener,
   ): RecordSource;
-  /** When the client has set itself up, and its timers start. By default that takes no time. */
-  readonly readyUs?: number;
+  /** When the client's timers started, if they keep their phase. */
+  readonly createdUs?: number;
   /** The application gets no records meanwhile. */
   readonly holdsPoll?: boolean;
   /** `commit` makes all the retries that this client makes. */

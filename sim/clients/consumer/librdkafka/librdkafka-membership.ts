@@ -2,13 +2,18 @@ import type { Timer } from "../../../kernel/clock.ts";
 import { spawn, type Task, wait } from "../../../kernel/task.ts";
 import { MS, SECOND } from "../../../kernel/time.ts";
 import type { ErrorCode } from "../../../protocol/errors.ts";
-import { NO_GENERATION, type PartitionOffset } from "../../../protocol/messages/groups.ts";
+import {
+  NO_GENERATION,
+  type PartitionOffset,
+  type SyncGroupRequest,
+  type SyncGroupResponse,
+} from "../../../protocol/messages/groups.ts";
 import { ClassicMembership } from "../classic-membership.ts";
 import { RETRIABLE_COMMIT_ERRORS } from "../committer.ts";
 import { type Member, retryDelayUs } from "../membership.ts";
 import { QueryingLink } from "./querying-link.ts";
 
-const COMMIT_RETRIES = 2;
+const REQUEST_RETRIES = 2;
 /** The least time from one attempt to join to the next. A refusal doubles it. */
 const JOIN_INTERVAL_US = SECOND;
 /** How much longer than a session it waits for the response to SyncGroup. */
@@ -37,12 +42,20 @@ export class LibrdkafkaMembership extends ClassicMembership<QueryingLink> {
     super(member, QueryingLink);
     const { process } = member.context;
     this.sessionUs = member.setup.config["session.timeout.ms"] * MS;
-    this.syncTimeoutUs = this.sessionUs + SYNC_LAPSE_US;
     this.heartbeat = process.timer(() => this.sendHeartbeat());
     this.session = process.timer(() => this.sessionEnded());
   }
 
+  get createdUs(): number {
+    return this.link.mainThread.createdUs;
+  }
+
+  override get canAutoCommit(): boolean {
+    return !this.isSessionOver && super.canAutoCommit;
+  }
+
   override commit(offsets: readonly PartitionOffset[], done: (error: ErrorCode) => void): void {
+    if (this.isSessionOver) this.sessionEnded();
     if (this.phase === "stable") spawn(this.commitOrDefer(offsets, done));
     else done(this.phase === "unjoined" ? "UNKNOWN_MEMBER_ID" : "REBALANCE_IN_PROGRESS");
   }
@@ -73,6 +86,20 @@ export class LibrdkafkaMembership extends ClassicMembership<QueryingLink> {
 
   protected override *beforeAssigning(): Task<ErrorCode> {
     return (yield* this.link.refreshMetadata()) ? "NONE" : "COORDINATOR_NOT_AVAILABLE";
+  }
+
+  /** After a lost connection the same request goes to whichever broker is the coordinator by then. */
+  protected override *sync(request: SyncGroupRequest): Task<SyncGroupResponse | null> {
+    const { link, member } = this;
+    const { process } = member.context;
+    const deadlineUs = process.now + this.sessionUs + SYNC_LAPSE_US;
+    for (let retries = 0; retries <= REQUEST_RETRIES && process.now < deadlineUs; retries++) {
+      const response = yield* link.call(request, deadlineUs - process.now);
+      if (response) return response;
+      yield* process.sleep(retryDelayUs(member.setup.config));
+      yield* link.knownWithin(Math.max(0, deadlineUs - process.now));
+    }
+    return null;
   }
 
   protected override commitsBeforeJoining(): boolean {
@@ -121,7 +148,7 @@ export class LibrdkafkaMembership extends ClassicMembership<QueryingLink> {
     for (let retries = 0; ; retries++) {
       const error = yield* wait<ErrorCode>((resume) => link.commit(sender, offsets, resume));
       this.checkSessionEarly();
-      if (retries === COMMIT_RETRIES || !RETRIABLE_COMMIT_ERRORS.has(error)) return error;
+      if (retries === REQUEST_RETRIES || !RETRIABLE_COMMIT_ERRORS.has(error)) return error;
       yield* member.context.process.sleep(retryDelayUs(member.setup.config));
       yield* link.knownWithin(member.client.channelOptions.requestTimeoutUs);
       if (link.id === null) return "REQUEST_TIMED_OUT";
@@ -138,7 +165,8 @@ export class LibrdkafkaMembership extends ClassicMembership<QueryingLink> {
   private sendHeartbeat(): void {
     const { context, setup, client } = this.member;
     const { generation, link } = this;
-    if (link.id === null) return;
+    if (this.isSessionOver) this.sessionEnded();
+    if (link.id === null || !this.sendsHeartbeats) return;
     this.nextBeatUs = context.process.now + setup.config["heartbeat.interval.ms"] * MS;
     this.heartbeat.at(link.mainThread.wakeUs(this.nextBeatUs));
     // While one is in flight, the next is left out.
@@ -162,9 +190,12 @@ export class LibrdkafkaMembership extends ClassicMembership<QueryingLink> {
 
   /** A response wakes the thread that watches the session. Whether a heartbeat's answer just behind it is in time is a race. */
   private checkSessionEarly(): void {
-    const { context, client } = this.member;
-    if (this.session.isSet && context.process.now >= this.sessionEndUs && client.random.below(2) === 0)
-      this.sessionEnded();
+    if (this.isSessionOver && this.member.client.random.below(2) === 0) this.sessionEnded();
+  }
+
+  /** The main thread looks at this first, so a process that wakes from a long pause sends nothing as the old member. */
+  private get isSessionOver(): boolean {
+    return this.session.isSet && this.member.context.process.now >= this.sessionEndUs;
   }
 
   private heard(error: ErrorCode): void {

@@ -17,7 +17,7 @@ const NOTICE_US = 2 * MS;
  * wait there, unless the answer is another broker.
  */
 export class QueryingLink extends CoordinatorLink {
-  readonly mainThread = new MainThread(this.readyUs);
+  readonly mainThread = new MainThread(this.member.context.process.now, this.readyUs);
   /** The broker that the last answer named. It becomes the coordinator once its kernel has accepted a connection. */
   private named: number | null = null;
   private askedUs = 0;
@@ -33,11 +33,6 @@ export class QueryingLink extends CoordinatorLink {
   refreshMetadata(): Task<boolean> {
     const { channel, member } = this;
     return wait((resume) => (channel ? member.client.askForMetadata(channel, resume) : resume(false)));
-  }
-
-  /** In recordings it was ready in a tenth of the time of a JVM. */
-  protected override get setupShare(): number {
-    return 0.1;
   }
 
   protected override refused({ api }: GroupRequest, error: ErrorCode): void {
@@ -67,6 +62,7 @@ export class QueryingLink extends CoordinatorLink {
     const channel = client.leastLoaded();
     // It asks only a connected broker. The search for metadata makes that connection.
     if (channel.state !== "ready") {
+      client.requestUpdate();
       this.finder.after(this.retryUs);
       return;
     }
