@@ -81,3 +81,20 @@ test("the coordinator sees new partitions without waiting for the members' metad
   expect(billing.history.at(-1)).toMatchObject({ reason: "partitions-added", moved: 0 });
   expect(shares(billing)).toEqual([3, 3, 3]);
 });
+
+test("a member commits before it takes over the partitions of one that has left", () => {
+  const { billing } = play({
+    kafka: "4.1",
+    kraft: {},
+    duration: "40s",
+    topic: { partitions: 2 },
+    group: { consumers: 2 },
+    config: { "group.protocol": "consumer", "auto.commit.interval.ms": 600_000 },
+    timeline: [
+      { at: "20s", do: "stop", target: "billing-1" },
+      { at: "30s", do: "kill", target: "billing-0" },
+    ],
+  });
+  // Without that commit, the whole of its own partition would count as lag.
+  expect(billing.lag).toBeLessThan(20 * 60 + 50);
+});

@@ -75,12 +75,13 @@ export class ConsumerProtocolMembership extends CoordinatedMembership {
       return;
     }
     const revoked = without(member.assigned, target);
-    if (revoked.length > 0) {
+    if (!samePartitions(member.assigned, target)) {
       member.suspend(revoked);
+      // It commits first even if it only gains partitions.
       yield* member.autoCommit(this.rebalanceTimeoutUs);
       yield* this.inPoll();
-      yield* member.notifyRevoked();
     }
+    if (revoked.length > 0) yield* member.notifyRevoked();
     if (this.generation <= JOIN_EPOCH) return;
     member.assign(target);
     this.needsRebalance = !samePartitions(target, this.target);
