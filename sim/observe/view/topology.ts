@@ -207,19 +207,25 @@ export class Topology {
     const parts = [...byKind.values()].flatMap((members) => {
       const kind = this.kindOf(members[0]) ?? "broker";
       const cluster = this.clusterOf(members[0]);
-      const all = this.ofKind(kind, cluster);
-      const others = all.filter((node) => !excluded.has(node.name));
-      if (members.length < 2 || members.length < others.length || this.fleets.has(members[0]))
+      const all = this.countOf(kind, cluster);
+      const others =
+        all -
+        [...excluded].filter((name) => this.kindOf(name) === kind && this.clusterOf(name) === cluster).length;
+      if (members.length < 2 || members.length < others || this.fleets.has(members[0]))
         return this.withFleetsNamed(members);
       const where = cluster.plan.prefix && ` of ${cluster.plan.prefix.slice(0, -1)}`;
       const plural = (kind === "zookeeper" ? "ZooKeeper nodes" : `${kind}s`) + where;
-      if (others.length < all.length) return `the other ${plural}`;
+      if (others < all) return `the other ${plural}`;
       // The scenario's own cluster has no name to tell it from the others by.
       if (this.clusters.length > 1 && !where) return `${members.length} ${plural}`;
-      if (apart.length === 0) return `${all.length === 2 ? "Both" : `All ${all.length}`} ${plural}`;
+      if (apart.length === 0) return `${all === 2 ? "Both" : `All ${all}`} ${plural}`;
       return kind === "zookeeper" && !where ? "ZooKeeper" : `the ${plural}`;
     });
     return listed(parts, 4).replace(/(?<= )(All|Both) /g, (word) => word.toLowerCase());
+  }
+
+  private countOf(kind: NodeKind, cluster: ObservedCluster): number {
+    return (this.clusters.length > 1 ? this.ofKind(kind, cluster) : (this.byKind.get(kind) ?? [])).length;
   }
 
   private withFleetsNamed(nodes: readonly string[]): string[] {

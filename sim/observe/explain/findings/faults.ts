@@ -1,14 +1,17 @@
 // Describes the faults behind a finding, in the past tense.
 
-import { distinct } from "../../../kernel/collections.ts";
+import { distinct, entryOf } from "../../../kernel/collections.ts";
 import { MS } from "../../../kernel/time.ts";
 import { agreeing, sentences, span } from "../../../kernel/wording.ts";
 import { faultKindOf, subjectOf } from "../../../protocol/faults.ts";
 import type { ClusterView } from "../../view/cluster-view.ts";
-import type { NotableEvent } from "../../view/notable-event.ts";
+import type { EventOf, NotableEvent } from "../../view/notable-event.ts";
 import type { Why } from "./draft.ts";
 
 const MAX_FAULTS_NAMED = 3;
+
+/** A fault may strike thousands of clients, and is described for each. So no description looks at all of them again. */
+const described = new WeakMap<NotableEvent, { places: Map<string, number>; texts: Map<string, string> }>();
 
 /**
  * Explains what kept any of `nodes` from running, or from reaching `peers`, in a period. It names the latest
@@ -41,7 +44,6 @@ export function describeFault(
   among: readonly string[],
   clusterView: ClusterView,
 ): string {
-  const { eventIndex, topology, nowUs } = clusterView;
   const at = `at ${span(fault.atMs)}`;
   if (fault.type === "gc-paused")
     return `${fault.node} began ${span(fault.lengthMs)} of garbage collection ${at}.`;
@@ -49,9 +51,22 @@ export function describeFault(
   if (fault.type === "log-dir-failed")
     return `A disk of ${fault.node} ${fault.error === "full" ? "filled up" : "failed"} ${at}.`;
   if (fault.type !== "action") return "";
-  const wanted = new Set(among);
-  const named = fault.nodes.filter((node) => wanted.has(node));
-  const nodes = named.length > 0 ? named : fault.nodes;
+  const { places, texts } = entryOf(described, fault, () => ({
+    places: new Map(fault.nodes.map((node, place) => [node, place])),
+    texts: new Map<string, string>(),
+  }));
+  const named = distinct(among.flatMap((node) => places.get(node) ?? [])).sort((a, b) => a - b);
+  const nodes = named.length > 0 ? named.map((place) => fault.nodes[place]) : fault.nodes;
+  return entryOf(texts, `${clusterView.nowUs} ${named}`, () => describeAction(fault, nodes, clusterView));
+}
+
+function describeAction(
+  fault: EventOf<"action">,
+  nodes: readonly string[],
+  clusterView: ClusterView,
+): string {
+  const { eventIndex, topology, nowUs } = clusterView;
+  const at = `at ${span(fault.atMs)}`;
   const who = topology.describe(nodes);
   const was = agreeing(nodes, "was", "were");
   if (fault.do === "cut") {
