@@ -39,6 +39,10 @@ export class BrokerChannels {
     return this.channelIn(this.byId, broker);
   }
 
+  ifAny(broker: number): Channel | null {
+    return this.byId.get(broker) ?? null;
+  }
+
   wantsConnection(broker: number): boolean {
     return this.byId.get(broker)?.wantsConnection === true;
   }

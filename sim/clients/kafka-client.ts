@@ -41,7 +41,7 @@ export class KafkaClient {
   readonly retryBackoff: Backoff;
   readonly random: Random;
   readonly leaders: KnownLeaders;
-  private readonly channels: BrokerChannels;
+  readonly channels: BrokerChannels;
   private readonly channelListener: ChannelListener = {
     ready: (channel) => this.connectionChanged(channel),
     disconnected: (channel) => {
@@ -108,8 +108,13 @@ export class KafkaClient {
   }
 
   channel(broker: number): Channel {
-    const channel = this.channels.of(broker);
-    if (channel.state !== "ready") this.leaderScan?.noLaterThan(this.nextScanUs);
+    return this.willUse(broker) ?? this.channels.of(broker);
+  }
+
+  /** The client has a use for this broker. Returns the channel to it, if there is one yet. */
+  willUse(broker: number): Channel | null {
+    const channel = this.channels.ifAny(broker);
+    if (channel?.state !== "ready") this.leaderScan?.noLaterThan(this.nextScanUs);
     return channel;
   }
 

@@ -94,5 +94,8 @@ export class NodeQueue {
   accepting = true;
   drainedUs = 0;
 
-  constructor(readonly channel: Channel | null) {}
+  /** It is null until a connection to the broker first comes up or fails. Among many brokers, a producer may never write to most. */
+  channel: Channel | null = null;
+
+  constructor(readonly broker: number) {}
 }

@@ -259,8 +259,8 @@ export class Producer implements Program, TransactionalSender {
   private sendReadyBatches(node: NodeQueue, skipsLinger: boolean): void {
     const { channel } = node;
     const { now } = this.context.process;
-    if (channel === null) this.client.requestUpdate();
-    else if (channel.state !== "ready") channel.connect();
+    if (node.broker === NO_LEADER) this.client.requestUpdate();
+    else if (channel?.state !== "ready") this.client.channels.of(node.broker).connect();
     else {
       if (this.overtaking && this.hasRoom(channel)) this.overtaking.released(node, now);
       while (this.hasRoom(channel) && (skipsLinger || node.readyAtUs <= now)) {
@@ -360,7 +360,7 @@ export class Producer implements Program, TransactionalSender {
   }
 
   private connectionChanged(broker: number): void {
-    const channel = this.client.channel(broker);
+    const channel = this.accumulator.channelTo(broker);
     if (channel.state !== "ready") this.deliveries.connectionFailed(channel);
     this.wakeUp();
   }

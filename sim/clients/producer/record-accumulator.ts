@@ -4,6 +4,7 @@ import { NO_LEADER } from "../../protocol/cluster-image.ts";
 import { type ClientContext, producerNameOf } from "../../protocol/node-context.ts";
 import type { ProducerConfig } from "../../protocol/settings/index.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
+import type { Channel } from "../../rpc/channel.ts";
 import type { KafkaClient } from "../kafka-client.ts";
 import { CompressionEstimator } from "./compression-estimator.ts";
 import type { Idempotence } from "./idempotence.ts";
@@ -109,6 +110,14 @@ export class RecordAccumulator {
   /** Where a record for this partition of a followed topic would be sent. */
   nodeOf(tp: TopicPartition): NodeQueue {
     return this.byPartition.get(tp)?.node ?? this.node(this.client.leaders.ofTopic(tp.topic).leaderOf(tp));
+  }
+
+  /** Returns the channel to a broker, and gives it to that broker's queue. */
+  channelTo(broker: number): Channel {
+    const channel = this.client.channel(broker);
+    const node = this.nodesById.get(broker);
+    if (node) node.channel = channel;
+    return channel;
   }
 
   /** Their open batches take no more records, and so do not linger. */
@@ -360,7 +369,8 @@ export class RecordAccumulator {
   private node(broker: number): NodeQueue {
     let node = this.nodesById.get(broker);
     if (!node) {
-      node = new NodeQueue(broker === NO_LEADER ? null : this.client.channel(broker));
+      node = new NodeQueue(broker);
+      if (broker !== NO_LEADER) node.channel = this.client.willUse(broker);
       this.nodesById.set(broker, node);
       this.nodes.push(node);
     }

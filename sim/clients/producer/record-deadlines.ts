@@ -1,5 +1,6 @@
 import { firstIndex } from "../../kernel/search.ts";
 import { MS, SECOND } from "../../kernel/time.ts";
+import { NO_LEADER } from "../../protocol/cluster-image.ts";
 import type { ErrorCode } from "../../protocol/errors.ts";
 import type { ProduceResult } from "../../protocol/messages/data.ts";
 import type { RecordBatch } from "../../protocol/records.ts";
@@ -22,7 +23,7 @@ export class RecordDeadlines extends DeliveryTracker {
   /** A broker's thread looks for overdue records once a second. Records without a leader fail on time. */
   override watch(batch: ProducerBatch): void {
     const dueUs = Math.max(this.deadlineUs(batch), this.context.process.now + 1);
-    const stepUs = batch.queue.node.channel === null ? ON_TIME_US : SECOND;
+    const stepUs = batch.queue.node.broker === NO_LEADER ? ON_TIME_US : SECOND;
     this.expiry.noLaterThan(Math.ceil(dueUs / stepUs) * stepUs);
   }
 
