@@ -1,16 +1,20 @@
 // The library's public face. The page and the command line import nothing else from the engine.
 
-import { Simulation } from "./cluster/simulation.ts";
+import { decided, Simulation } from "./cluster/simulation.ts";
 import type { Outcome } from "./observe/outcome.ts";
 import type { DescribedCluster } from "./observe/tables/from-observer.ts";
 import type { Report } from "./report/report.ts";
 import { planScenario, type Scenario } from "./scenario/index.ts";
+import type { Plan } from "./scenario/plan/plan.ts";
 import { clustersAt } from "./study/clusters-at.ts";
 
 export interface RunOptions {
   /** Plays every request, and skips no steady stretch. The default is the scenario's own `exact`. */
   exact?: boolean;
-  /** Called as the run goes, with the share of its duration that has passed. That is 0 while the nodes start. */
+  /**
+   * Called as the run goes, with the share of its duration that has passed. That is 0 while the nodes start.
+   * It begins again if an expectation needs an exact run after one that skipped.
+   */
   onProgress?(fraction: number): void;
 }
 
@@ -25,6 +29,10 @@ export function simulate(scenario: Scenario, options?: RunOptions): Report {
 export function run(scenario: Scenario, { exact, onProgress }: RunOptions = {}): Outcome {
   const plan = planScenario(scenario);
   plan.exact = exact ?? plan.exact;
+  return decided(plan, (each) => played(each, onProgress));
+}
+
+function played(plan: Plan, onProgress: RunOptions["onProgress"]): Outcome {
   let isBuilt = false;
   const simulation = new Simulation(
     plan,

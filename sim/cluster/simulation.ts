@@ -3,6 +3,7 @@ import type { Figures, Outcome } from "../observe/outcome.ts";
 import { InvariantError } from "../observe/view/invariants.ts";
 import type { Plan } from "../scenario/plan/plan.ts";
 import { World } from "../world/world.ts";
+import { needsExactRun } from "./doubts/skipped-ahead.ts";
 import { refuseIfTooLarge, stopWhenOutOfMemory } from "./memory/limit.ts";
 import { KafkaCluster } from "./nodes/kafka-cluster.ts";
 import { kraftPlane } from "./nodes/kraft-plane.ts";
@@ -14,6 +15,12 @@ import { Timeline } from "./timeline/timeline.ts";
 import { judged } from "./verdict.ts";
 
 export type Listener = Parameters<Observer["subscribe"]>[0];
+
+/** Plays a plan to its end. If skipping leaves an expectation undecided, it plays the plan again, exactly. */
+export function decided(plan: Plan, play = (each: Plan) => new Simulation(each).finish()): Outcome {
+  const outcome = play(plan);
+  return needsExactRun(outcome.report) ? play({ ...plan, exact: true }) : outcome;
+}
 
 /** One run of a plan. */
 export class Simulation {

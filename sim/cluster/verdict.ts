@@ -55,7 +55,7 @@ function doubtsOn(
     ...unfinishedDoubts(unfinished, writers, isForeseen),
     ...noEvidenceDoubts(report, claims),
     ...ignoredDoubts(plan, writers),
-    ...skippedAheadDoubts(report),
+    ...skippedAheadDoubts(plan, report),
     ...orderDoubts(plan, report, writers, unfinished),
   ];
 }
@@ -66,10 +66,10 @@ function resultsOf(
 ): ExpectationResult[] {
   const results = values.map(({ path, actual, holds }): ExpectationResult => {
     const claim = claimOf(path, expected, actual);
-    const unknown = holds
-      ? doubts.filter((doubt) => doubt.couldBreak(claim)).map(({ text }) => ({ text }))
-      : [];
-    const status = !holds ? "fail" : unknown.length > 0 ? "unknown" : "pass";
+    const unknown = doubts
+      .filter((doubt) => (holds ? doubt.couldBreak(claim) : doubt.couldMend?.(claim)))
+      .map(({ text }) => ({ text }));
+    const status = unknown.length > 0 ? "unknown" : holds ? "pass" : "fail";
     return { path: path.join("."), expected, actual, passed: status === "pass", status, unknown };
   });
   if (results.length <= MAX_LISTED) return results;

@@ -103,6 +103,13 @@ export class Connection implements Caller<Response>, SocketHandler<RequestFrame>
     return this.socket.address;
   }
 
+  /** How long the present request has waited for its answer. Its meter will count that only when it is answered. */
+  get waitedUs(): number {
+    const { now } = this.server.process;
+    if (this.skipped) return this.skipped.poll.isAnswered ? 0 : now - this.skipped.poll.lastRequestUs;
+    return this.socket.muted ? now - this.handledUs : 0;
+  }
+
   received(frame: RequestFrame, bytes: number): void {
     const { server, thread } = this;
     this.socket.mute();

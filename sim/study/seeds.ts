@@ -1,6 +1,6 @@
 // One scenario on seeds 1 to N: how far each figure moves, and how often each thing goes wrong.
 
-import { Simulation } from "../cluster/simulation.ts";
+import { decided } from "../cluster/simulation.ts";
 import { gravestStatus } from "../cluster/verdict.ts";
 import { entryOf, groupedBy } from "../kernel/collections.ts";
 import type { Report, Severity, Status } from "../report/report.ts";
@@ -58,7 +58,7 @@ export function runSeeds(scenario: Scenario, count: number, onRun?: (report: Rep
   if (!Number.isInteger(count) || count < 1) throw new RangeError("The number of seeds is 1 or more.");
   const tally = new SeedTally();
   for (let seed = 1; seed <= count; seed++) {
-    const { report } = new Simulation(planScenario({ ...scenario, seed })).finish();
+    const { report } = decided(planScenario({ ...scenario, seed }));
     tally.add(report);
     onRun?.(report);
   }

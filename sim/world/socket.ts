@@ -71,7 +71,7 @@ export class Socket<Out = unknown> implements PipeEnd {
   /** What has arrived, but the process has not read. It is null while there is nothing. */
   private inbox: Queue<Packet> | null = null;
   private reader: Timer | null = null;
-  private muted = false;
+  muted = false;
   /** Sent, and not yet read at the other end. */
   private backlogBytes = 0;
   private writer: Timer | null = null;

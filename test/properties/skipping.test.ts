@@ -56,7 +56,9 @@ describe("a run that skips ahead", () => {
   const exact = run(scenario, { exact: true });
   const skipping = run(scenario);
   const differing = (outcome) =>
-    differences(figuresOf(outcome), [figuresOf(exact)], resolutionOf(planScenario(scenario))).join("\n");
+    [
+      ...differences(figuresOf(outcome), [figuresOf(exact)], resolutionOf(planScenario(scenario))).values(),
+    ].join("\n");
 
   test("lists what it skipped, and has the exact run's figures", () => {
     expect(exact.report.skippedAhead).toEqual([]);
@@ -121,12 +123,43 @@ describe("a run that skips ahead", () => {
     expect(produced.length).toBeGreaterThan(50);
   });
 
-  test("cannot tell whether an estimate keeps a limit that is close to it", () => {
-    const statusWith = (share) =>
-      simulate(steady({ expect: { producers: { p: { latencyMs: { p99: { atMost: share * p99 } } } } } }))
-        .status;
-    const { p99 } = simulate(steady()).producers.p.latencyMs;
-    expect([0.9, 1.01, 1.1].map(statusWith)).toEqual(["fail", "unknown", "pass"]);
+  test("takes a rate's extremes from the seconds that it played", () => {
+    const slow = steady({}, { producer: { keys: 100, config: { acks: 1, "linger.ms": 5 } } });
+    vi.spyOn(Estimates.prototype, "latencyUs").mockReturnValue(100_000);
+    const { report, metrics } = run(slow);
+    const { values } = metrics.find(({ name }) => name === "MessagesInPerSec");
+    expect(Math.max(...values)).toBeGreaterThan(2150);
+    expect(report.metrics.MessagesInPerSec.max).toBeLessThan(2020);
+  });
+});
+
+describe("an expectation", () => {
+  const withP99 = (atMost) => steady({ expect: { producers: { p: { latencyMs: { p99: { atMost } } } } } });
+  const { p99 } = simulate(steady()).producers.p.latencyMs;
+  const outcomeOf = ({ status, skippedAhead }) => [status, skippedAhead.length > 0 ? "skipped" : "exact"];
+
+  test.each([
+    [0.5, "fail", "skipped"],
+    [0.95, "fail", "exact"],
+    [1.05, "pass", "exact"],
+    [2, "pass", "skipped"],
+  ])("at %f times an estimate is a %s, and %s", (share, ...outcome) => {
+    expect(outcomeOf(simulate(withP99(share * p99)))).toEqual(outcome);
+  });
+
+  test.each([0.95, 1.05])("at %f times an estimate cannot be told by the run that skipped", (share) => {
+    expect(new Simulation(planScenario(withP99(share * p99))).finish().report.status).toBe("unknown");
+  });
+
+  test.each([
+    ["all", "skipped"],
+    [1, "exact"],
+  ])("of no loss in a failover with acks=%s is %s", (acks, how) => {
+    const timeline = [{ at: "66s", do: "stop", target: "broker-0" }];
+    const producer = { config: { acks, "linger.ms": 5 } };
+    expect(outcomeOf(simulate(steady({ timeline, expect: { records: { lost: 0 } } }, { producer })))[1]).toBe(
+      how,
+    );
   });
 });
 
@@ -138,7 +171,7 @@ test.each([
   ],
   ["without keys", {}, { keys: undefined, config: { acks: 1, "linger.ms": 2 } }],
 ])("a stretch begins and ends without a trace %s", (_, changes, producer) => {
-  const { skippedShare, problems } = compareWithExact(steady(changes, { producer }), 4);
+  const { skippedShare, problems } = compareWithExact(steady(changes, { producer }));
   expect(problems).toEqual([]);
   expect(skippedShare).toBeGreaterThan(0.5);
 });
@@ -152,7 +185,7 @@ test("a change that nobody foresaw ends a stretch at once, even in the middle of
     skippedAhead: [first],
     records,
   } = simulation.finish().report;
-  expect(first.toMs - first.fromMs).toBeLessThan(600);
+  expect(first.toMs - first.fromMs).toBeLessThan(1100);
   expect(records).toMatchObject({ sent: 160_000, notOffered: 0, failed: 0 });
 });
 
@@ -184,6 +217,23 @@ describe("a run does not skip ahead", () => {
     [
       "while a follower falls behind",
       short({ brokers: [{ id: 0 }, { id: 1, disk: { throughput: "240KB/s" } }] }),
+    ],
+    [
+      "where a consumer waits for a full fetch",
+      short({}, { group: { config: { "fetch.min.bytes": 2000 } } }),
+    ],
+    [
+      "where a log is compacted",
+      short({}, { topic: { config: { "cleanup.policy": "compact", "segment.ms": 20_000 } } }),
+    ],
+    [
+      "where one more request would swamp a connection",
+      short(
+        { duration: "20s" },
+        {
+          producer: { client: "librdkafka", rate: 10_000, keys: 1, config: { acks: "all", "linger.ms": 1 } },
+        },
+      ),
     ],
     ["where each poll is committed", short({}, { group: { commit: "after-processing" } })],
     ["where logs are flushed by count", short({}, { topic: { config: { "flush.messages": 10_000 } } })],

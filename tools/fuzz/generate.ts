@@ -29,7 +29,7 @@ import {
   topicCombinations,
 } from "./settings.ts";
 import { has, without } from "./shrink.ts";
-import { longDraft } from "./skipping/draft.ts";
+import { controlDraft, skippingDraft } from "./skipping/draft.ts";
 import { randomTimeline, stoppedAfter, themes } from "./timeline.ts";
 import { exactlyOnceDraft, withTransactions } from "./transactions.ts";
 import { withWorkloads } from "./workloads.ts";
@@ -294,7 +294,12 @@ function legalised(scenario: Scenario): Drawn | null {
   }
 }
 
-const drafts = { any: draft, "exactly-once": exactlyOnceDraft, skipping: longDraft };
+const drafts = {
+  any: draft,
+  "exactly-once": exactlyOnceDraft,
+  skipping: skippingDraft,
+  "skipping-control": controlDraft,
+};
 export type Family = keyof typeof drafts;
 export const families = Object.keys(drafts) as Family[];
 

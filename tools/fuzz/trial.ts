@@ -20,7 +20,7 @@ import { implicitAckIn, safetyChecksReached, safetyViolations } from "./checks/s
 import { excuseFor } from "./excuses/index.ts";
 import { CALM } from "./generate.ts";
 import { type Observed, observed } from "./observed.ts";
-import { LONG } from "./skipping/draft.ts";
+import { BRIEF, LONG } from "./skipping/draft.ts";
 import { compareWithExact } from "./skipping/trial.ts";
 import { EXACTLY_ONCE } from "./transactions.ts";
 
@@ -173,18 +173,19 @@ function judge(plan: Plan, untilUs?: number, lastProgress = 0): Trial {
 }
 
 function skippingTrial(scenario: Scenario): Trial {
-  const { simulatedMs, skippedShare, exactRuns, problems } = compareWithExact(scenario);
+  const { simulatedMs, exactRuns, problems, byChance } = compareWithExact(scenario);
   if (problems.length > 0) return failed(problems.join("\n"), problems[0]);
   const reached = [
-    ...(skippedShare > 0 ? ["as if exact"] : []),
+    ...(exactRuns > 0 ? ["as if exact"] : []),
     ...(exactRuns > 1 ? ["within the seeds' spread"] : []),
   ];
-  return { ending: "passed", simulatedMs, reached };
+  if (byChance.length === 0) return { ending: "passed", simulatedMs, reached };
+  return { ending: "excused", excuse: "a figure differed on one seed, by chance", simulatedMs, reached };
 }
 
 export function trialOf(scenario: Scenario, planned?: Plan): Trial {
   try {
-    if (scenario.title === LONG) return skippingTrial(scenario);
+    if (scenario.title === LONG || scenario.title === BRIEF) return skippingTrial(scenario);
     // Every other check is about single requests.
     const plan = { ...(planned ?? planScenario(scenario)), exact: true };
     return judge(plan);

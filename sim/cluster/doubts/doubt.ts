@@ -18,6 +18,8 @@ export interface Claim {
 export interface Doubt {
   text: string;
   couldBreak(claim: Claim): boolean;
+  /** Whether an expectation that fails could hold after all. Most doubts leave a failure as it is. */
+  couldMend?(claim: Claim): boolean;
 }
 
 const BY_NAME = ["producers", "groups", "partitions", "brokers", "mirrors"];

@@ -1,28 +1,104 @@
-// An expectation that holds by less than skipping ahead can be off. docs/skipping.md lists the estimated figures.
+// Which expectations a run that skips ahead can decide. A scenario with any other is played exactly.
 
+import { sumOf } from "../../kernel/collections.ts";
+import { MS } from "../../kernel/time.ts";
+import { topicConfigOf } from "../../protocol/settings/index.ts";
 import { type Bounds, isObject } from "../../report/expectations.ts";
 import type { Report } from "../../report/report.ts";
+import type { Action } from "../../scenario/plan/actions.ts";
+import type { Plan } from "../../scenario/plan/plan.ts";
 import type { Claim, Doubt } from "./doubt.ts";
 
-const ESTIMATED =
-  /^(traffic|metrics\.(?!.*(Count|Partitions|Isr|Election)))|\.(batches|latencyMs|endToEndMs|pausesMs)\.|\.(sizeBytes|logStartOffset|lag|maxLag|longestStallMs|longestPauseMs)$/;
-const EXTREME = /\.(min|max|longestStallMs|longestPauseMs)$|\.pausesMs\./;
-/** How far an estimate can be off, as a share of itself. An extreme of steady running comes from a short sample. */
-const ERROR = { usual: 0.02, metric: 0.05, extreme: 0.35 };
-/** A wait that is longer than this did not happen in steady running, and so was played request by request. */
-const LONGEST_STEADY_WAIT_MS = 250;
+const TEXT =
+  "Steady stretches were skipped, and an estimated figure is too close to its limit. Run with --exact to be sure.";
 
-export function skippedAheadDoubts({ skippedAhead }: Report): Doubt[] {
-  const text =
-    "Steady stretches were skipped, and an estimated figure is too close to its limit. Run with --exact to be sure.";
-  return skippedAhead.length > 0 ? [{ text, couldBreak: isClose }] : [];
-}
+/** How far the exact run's figure can be from this one. With 0 it is the same, whether or not it is a number. */
+export type Margin = (actual: number, report: Report) => number;
 
-function isClose({ section, path, expected, actual }: Claim): boolean {
+/** No record waits longer than this in a run that is steady enough to skip. */
+const STEADY_WAIT_MS = 250;
+
+const INPUT = /^(engineVersion|title|kafka|mode|seed|simulatedMs|assumed|notModelled)$/;
+const UNTOUCHED = new RegExp(
+  [
+    "^(settled$|brokers\\.)",
+    "^(records|producers\\..+)\\.(sent|notOffered|failed|lost|duplicated|reordered|failedButWritten)$",
+    "^groups\\..+\\.(reprocessed|skipped|outOfOrder)$",
+    "^partitions\\..+\\.(leader|leaderEpoch|replicas|isr|leaderlessMs|underMinIsrMs|diverged|stranded)$",
+  ].join("|"),
+);
+const ON_THE_WAY = /^(records|producers\..+|groups\..+)\.(acked|pending|processed)$/;
+const TYPICAL = /\.(latencyMs|endToEndMs)\.(p50|p99)$|\.batches\.(count|mean|compression)/;
+const LONGEST = /\.(latencyMs|endToEndMs)\.max$|\.longestStallMs$/;
+const GUARANTEED = /^(records|producers\..+)\.(lost|duplicated|reordered)$/;
+
+/** Null for a figure that a race can decide, or whose error has no known bound. `path` may have a `*` for a name. */
+export function marginOf(path: readonly string[], plan: Plan): Margin | null {
   const name = path.join(".");
-  if (typeof actual !== "number" || actual === 0 || !ESTIMATED.test(name)) return false;
-  const isSampled = EXTREME.test(name) && (section === "metrics" || actual <= LONGEST_STEADY_WAIT_MS);
-  const error = actual * ERROR[isSampled ? "extreme" : section === "metrics" ? "metric" : "usual"];
-  const limits = isObject(expected) ? Object.values(expected as Bounds) : [expected];
-  return limits.some((limit) => typeof limit === "number" && Math.abs(limit - actual) <= error);
+  const [{ producers, groups }] = plan.clusters;
+  if (INPUT.test(name)) return () => 0;
+  const rate = sumOf(producers, (producer) => producer.rate) + sumOf(plan.timeline, rateSetBy);
+  const recordsIn = (ms: number) => Math.ceil((rate * ms) / MS);
+  if (/^groups\..+\.lag$/.test(name)) {
+    const intervalMs = Math.max(...groups.map(({ config }) => config["auto.commit.interval.ms"]));
+    return (_, report) => (endsSteadily(report, plan) ? recordsIn(intervalMs + STEADY_WAIT_MS) : Infinity);
+  }
+  if (plan.timeline.length > 0 || groups.some(({ startUs }) => startUs > 0)) {
+    const holdsOnAnySeed = GUARANTEED.test(name) && hasGuarantees(plan);
+    return holdsOnAnySeed ? withWorkingDisks((actual) => (actual === 0 ? 0 : Infinity)) : null;
+  }
+  if (UNTOUCHED.test(name)) return withWorkingDisks(() => 0);
+  if (ON_THE_WAY.test(name)) return withWorkingDisks(() => recordsIn(STEADY_WAIT_MS));
+  if (TYPICAL.test(name)) return withWorkingDisks((actual) => actual / 4);
+  return LONGEST.test(name) ? withWorkingDisks((actual) => Math.max(actual, STEADY_WAIT_MS)) : null;
 }
+
+const rateSetBy = (action: Action) => (action.do === "set-rate" ? action.rate : 0);
+
+/** A disk that fills is a fault, though the timeline does not have it. */
+const withWorkingDisks =
+  (margin: Margin): Margin =>
+  (actual, report) =>
+    report.events["log-dir-failed"] > 0 ? Infinity : margin(actual, report);
+
+/** The last stretch came after the last change, and lasted until the run's last seconds. */
+function endsSteadily({ skippedAhead, simulatedMs }: Report, { timeline }: Plan): boolean {
+  const { fromMs, toMs } = skippedAhead[skippedAhead.length - 1];
+  return toMs >= simulatedMs - 4000 && timeline.every(({ atUs, forUs }) => atUs + (forUs ?? 0) < fromMs * MS);
+}
+
+/** Whether Kafka keeps each acknowledged record once and in order, however the races of this timeline go. */
+function hasGuarantees({
+  clusters: [{ brokers, brokerConfig, topics, producers }],
+  timeline,
+}: Plan): boolean {
+  const isHarmless = (action: Action) =>
+    action.do === "start"
+      ? !action.wipe
+      : ["kill", "stop", "pause", "cut", "slow", "heal", "rolling-restart", "set-rate"].includes(action.do);
+  return (
+    timeline.every(isHarmless) &&
+    brokers.every(({ ephemeral }) => !ephemeral) &&
+    producers.every(({ config }) => config["enable.idempotence"]) &&
+    topics.every(({ config }) =>
+      [brokerConfig, ...brokers.map((broker) => broker.config)].every(
+        (defaults) => !topicConfigOf(defaults, config)["unclean.leader.election.enable"],
+      ),
+    )
+  );
+}
+
+export function skippedAheadDoubts(plan: Plan, report: Report): Doubt[] {
+  const isClose = ({ path, expected, actual }: Claim) => {
+    // A skipped action adds the only expectation that can have no margin here.
+    const margin = marginOf(path, plan)?.(Number(actual), report) ?? 0;
+    const limits = isObject(expected) ? Object.values(expected as Bounds) : [expected];
+    return (
+      margin === Infinity ||
+      (margin > 0 && limits.some((limit) => Math.abs(Number(limit) - Number(actual)) <= margin))
+    );
+  };
+  return report.skippedAhead.length > 0 ? [{ text: TEXT, couldBreak: isClose, couldMend: isClose }] : [];
+}
+
+export const needsExactRun = ({ unknown }: Report): boolean => unknown.some(({ text }) => text === TEXT);

@@ -3,7 +3,7 @@ import type { Producer } from "../../clients/producer/producer.ts";
 import { sumOf } from "../../kernel/collections.ts";
 import { quantileUs } from "../../observe/metrics/histogram.ts";
 import { producerNameOf } from "../../protocol/node-context.ts";
-import type { Growth, RequestCounter, Window } from "./window.ts";
+import type { ClientMeasures, Growth, RequestCounter, Window } from "./window.ts";
 
 /**
  * The figures that depend on single requests: latencies, request counts, busy times and the sizes of batches. During a
@@ -11,13 +11,13 @@ import type { Growth, RequestCounter, Window } from "./window.ts";
  */
 export class Estimates {
   private readonly updates: (() => void)[];
-  private readonly mediansUs: Map<string, number>;
+  private readonly ackUs: Map<string, number>;
+  private readonly endToEndUs: Map<string | null, number>;
 
   constructor(private readonly window: Window) {
     const { producers, groups, consumers } = window;
-    this.mediansUs = new Map(
-      producers.map(({ name, latencies }) => [name, Math.round(quantileUs(latencies.between(0, 2), 0.5))]),
-    );
+    this.ackUs = mediansOf(producers);
+    this.endToEndUs = mediansOf(groups);
     this.updates = [
       inProportion(window.counters, window.timeUs, (value) => value),
       ...producers.map(({ counters, records }) => inProportion(counters, records, Math.round)),
@@ -42,9 +42,9 @@ export class Estimates {
     };
   }
 
-  /** The median. */
-  latencyUs({ context }: Producer): number {
-    return this.mediansUs.get(producerNameOf(context)) ?? 0;
+  /** The median time until a record is read by this group, or without one until it is acknowledged. */
+  latencyUs({ context }: Producer, group: string | null): number {
+    return this.endToEndUs.get(group) || (this.ackUs.get(producerNameOf(context)) ?? 0);
   }
 
   /** Brings the counters up to date. */
@@ -53,13 +53,19 @@ export class Estimates {
     for (const update of this.updates) update();
   }
 
+  endCommits(): void {
+    for (const { consumer } of this.window.consumers.keys()) consumer.committer.estimatedLateUs = 0;
+  }
+
   end(): void {
-    const { producers, groups, consumers } = this.window;
+    const { producers, groups } = this.window;
     this.update();
     for (const { latencies } of [...producers, ...groups]) latencies.histogram.stopEstimating();
-    for (const { consumer } of consumers.keys()) consumer.committer.estimatedLateUs = 0;
   }
 }
+
+const mediansOf = (clients: readonly ClientMeasures[]) =>
+  new Map(clients.map(({ name, latencies }) => [name, Math.round(quantileUs(latencies.between(0, 2), 0.5))]));
 
 /** Returns a function that replaces whatever the steps' own requests have added to the counters. */
 function inProportion(
@@ -67,7 +73,7 @@ function inProportion(
   basis: Growth,
   round: (value: number) => number,
 ): () => void {
-  const starts = counters.map(({ growth }) => growth.read());
+  const starts = counters.map(({ get }) => get());
   return () => {
     const windows = basis.total === 0 ? 0 : basis.soFar / basis.total - 1;
     counters.forEach(({ growth, set }, index) => {

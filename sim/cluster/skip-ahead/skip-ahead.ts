@@ -10,13 +10,14 @@ import type { Nodes } from "../nodes/nodes.ts";
 import { participantsOf } from "./participants.ts";
 import { Schedule, WARM_UP_US } from "./schedule.ts";
 import { oldestWaitingUs, unsettledBy } from "./settled.ts";
-import { hasEnoughRecords, longestStretchUs, unsteadyBy } from "./steadiness.ts";
+import { hasEnoughRecords, longestStretchUs, STEADY_LATENCIES, unsteadyBy } from "./steadiness.ts";
 import { ENDS_WITHIN_US, Stretch } from "./stretch.ts";
 import { STEP_US, unsupportedIn } from "./supported.ts";
 import { Window } from "./window.ts";
 
-const SHORTEST_HALF_WINDOW_US = 3 * SECOND;
-const SHORTEST_STRETCH_US = 10 * SECOND;
+/** A window's error weighs on the run with the length of its stretch, so one before a short stretch may be short. */
+const HALF_WINDOW = { leastUs: SECOND, usualUs: 3 * SECOND, perTimeLeft: 1 / 20 };
+const SHORTEST_STRETCH_US = 4 * SECOND;
 /** A stretch must save enough work to notice. Small runs therefore stay exact. */
 const LEAST_TIMERS_SAVED = 100_000;
 /** Steps cost as much as a few requests a second from each producer to each broker. */
@@ -52,6 +53,8 @@ export class SkipAhead implements Listener {
   /** When `look` is next due. */
   lookUs: number;
   agreesUntilUs = NEVER;
+  /** The comparison with exact runs lowers this, so that it can use short runs. */
+  leastTimersSaved = LEAST_TIMERS_SAVED;
   private watchedUs = NEVER;
   private readonly schedule: Schedule;
   private readonly balancers = new Map<string, Pick<Timer, "dueUs">>();
@@ -60,6 +63,8 @@ export class SkipAhead implements Listener {
   /** Whether some partition could go back to its preferred leader. It is null after a change. */
   private canBalance: boolean | null = null;
   private window: Window | null = null;
+  /** The last window, if its latencies were unsteady and nothing has changed since. */
+  private unsteady: Window | null = null;
   /** When the window ends, once its first half has. */
   private windowEndUs = NEVER;
   private stretch: Stretch | null = null;
@@ -125,7 +130,7 @@ export class SkipAhead implements Listener {
   private changed(what: string): void {
     const { clock } = this.nodes.world;
     this.changedUs = clock.now;
-    this.canBalance = null;
+    this.canBalance = this.unsteady = null;
     this.closeWindow();
     if (this.stretch === null || this.stretch.isEnding) return;
     this.surprises.push({ atMs: clock.now / MS, what });
@@ -153,11 +158,14 @@ export class SkipAhead implements Listener {
     const untilUs = Math.min(planned.untilUs, this.balancingUs() - WARM_UP_US) - ENDS_WITHIN_US;
     const { window } = this;
     const quietUs = now - Math.max(this.changedUs, planned.changedUs);
-    const halfUs = Math.max(SHORTEST_HALF_WINDOW_US, HALF_WINDOW_SHARE * quietUs);
+    const { leastUs, usualUs, perTimeLeft } = HALF_WINDOW;
+    const forStretchUs = Math.min(usualUs, perTimeLeft * (untilUs - now));
+    const halfUs = Math.max(leastUs, forStretchUs, HALF_WINDOW_SHARE * quietUs);
     if (untilUs - now < SHORTEST_STRETCH_US || quietUs < WARM_UP_US) {
       this.closeWindow();
+      this.unsteady = null;
     } else if (window === null) {
-      if (timersPerUs * (untilUs - now) < LEAST_TIMERS_SAVED) return;
+      if (timersPerUs * (untilUs - now) < this.leastTimersSaved) return;
       const participants = participantsOf(this.nodes, this.observer);
       this.window = participants && !this.isRestarting() ? new Window(participants) : null;
       this.windowEndUs = NEVER;
@@ -183,9 +191,12 @@ export class SkipAhead implements Listener {
     const connections = sumOf(participants.producers, ({ accumulator }) => accumulator.nodes.length);
     const isWorthwhile =
       lengthUs >= SHORTEST_STRETCH_US &&
-      (timers.total * lengthUs) / timeUs.total >= LEAST_TIMERS_SAVED &&
+      (timers.total * lengthUs) / timeUs.total >= this.leastTimersSaved &&
       (produceRequests.total * STEP_US) / timeUs.total >= LEAST_REQUESTS_PER_STEP * connections;
-    this.lacks = isWorthwhile ? (unsteadyBy(window) ?? unsettledBy(participants)) : "enough to save";
+    this.lacks = isWorthwhile
+      ? (unsteadyBy(window, this.unsteady) ?? unsettledBy(participants))
+      : "enough to save";
+    this.unsteady = this.lacks === STEADY_LATENCIES ? window : null;
     this.stretchEndUs = Math.floor(endUs / STEP_US) * STEP_US;
     if (this.lacks !== null || this.givesWay(now)) return;
     this.stretch = new Stretch(window, {

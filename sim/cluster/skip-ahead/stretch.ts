@@ -3,17 +3,21 @@ import { MS, NEVER } from "../../kernel/time.ts";
 import { Estimates } from "./estimates.ts";
 import type { Participants } from "./participants.ts";
 import { hasArrived } from "./settled.ts";
-import { LONGEST_WAIT_US } from "./steadiness.ts";
+import { LONGEST_WAIT_US, longestLatencyUs } from "./steadiness.ts";
 import { STEP_US } from "./supported.ts";
 import type { Window } from "./window.ts";
 
 /** Commits that are closer together than this share a step. */
 const SHORTEST_STEP_US = 10 * MS;
 const POLL_US = MS;
-/** The first step comes after the batches of the window have gone. */
-const FIRST_STEP_US = LONGEST_WAIT_US;
 /** A stretch is over at most this long after it was told to end. */
 export const ENDS_WITHIN_US = 1000 * MS;
+
+/** A moment at which offsets are read: by this group's commit, or else for the metrics. */
+interface Use {
+  atUs: number;
+  group: string | null;
+}
 
 /**
  * One skipped stretch. The producers hold their records back, and at each step send them all, as one batch for each
@@ -26,10 +30,13 @@ export class Stretch {
   private readonly participants: Participants;
   readonly estimates: Estimates;
   private readonly timer: Timer;
-  private next: () => void;
+  private next = () => {};
   private steppedUs = NEVER;
+  /** The time of the use that the last step was for. */
+  private servedUs: number;
   /** How long a step takes to reach every follower and consumer, with a margin. */
-  private transitUs = LONGEST_WAIT_US;
+  private transitUs: number;
+  private isTransitMeasured = false;
 
   constructor(
     private readonly window: Window,
@@ -41,12 +48,10 @@ export class Stretch {
     this.estimates = new Estimates(window);
     for (const producer of producers) producer.sendInBulk(this.estimates.bytesOf(producer));
     world.clock.isSkippingAhead = true;
-    this.timer = world.clock.timer(() => this.next()).after(FIRST_STEP_US);
-    this.next = () =>
-      this.stepAndWait(() => {
-        this.transitUs = Math.ceil(1.5 * (world.clock.now - this.steppedUs)) + POLL_US;
-        this.planStep();
-      });
+    this.timer = world.clock.timer(() => this.next());
+    this.servedUs = world.clock.now;
+    this.transitUs = Math.ceil(2 * longestLatencyUs(window)) + POLL_US;
+    this.planStep();
   }
 
   /** Sends what is held back, and returns to single requests once that has arrived. */
@@ -54,7 +59,11 @@ export class Stretch {
     if (this.isEnding) return;
     this.isEnding = true;
     // A step may be in the middle of setting the usual timer.
-    this.participants.world.clock.timer(() => this.stepAndWait(() => this.resume())).after(0);
+    const lastStep = () => {
+      this.step();
+      this.onArrival(() => this.resume());
+    };
+    this.participants.world.clock.timer(lastStep).after(0);
   }
 
   /** A last, small step takes what fell due meanwhile, so that the producers do not start with a backlog. */
@@ -63,48 +72,62 @@ export class Stretch {
     this.step();
     for (const producer of producers) producer.sendInBulk(null);
     this.after(this.transitUs, () => {
-      this.estimates.end();
+      this.estimates.endCommits();
+      // Batches and fetches take a moment to fall back into step, so the estimates cover the rest of this second too.
+      this.after(STEP_US - 1 - (world.clock.now % STEP_US), () => this.estimates.end());
       for (const rhythm of this.window.rhythms) rhythm.resume();
       world.clock.isSkippingAhead = false;
       this.listener.ended();
     });
   }
 
-  /** With `useUs`, it takes the records that would have arrived by then. Otherwise it takes all that are due. */
-  private step(useUs: number | null = null): void {
+  /** It takes the records that would have arrived for this use, or else all that are due. */
+  private step(use: Use | null = null): void {
     const { world, producers } = this.participants;
     this.steppedUs = world.clock.now;
     for (const producer of producers)
-      producer.sendStep(useUs === null ? this.steppedUs : useUs - this.estimates.latencyUs(producer));
+      producer.sendStep(use ? use.atUs - this.estimates.latencyUs(producer, use.group) : this.steppedUs);
   }
 
-  private stepAndWait(arrived: () => void): void {
+  private onArrival(arrived: () => void): void {
     const { participants } = this;
     const poll = () => {
       const isLate = participants.world.clock.now >= this.steppedUs + LONGEST_WAIT_US;
       if (isLate || hasArrived(participants)) arrived();
       else this.after(POLL_US, poll);
     };
-    this.step();
     this.after(POLL_US, poll);
   }
 
   private planStep(): void {
     const { transitUs, participants } = this;
-    const { now } = participants.world.clock;
-    let useUs = (Math.floor((now + transitUs) / STEP_US) + 1) * STEP_US;
-    for (const { consumer } of participants.consumers) {
-      const { dueUs } = consumer.committer;
-      if (dueUs < useUs && dueUs - transitUs >= now + SHORTEST_STEP_US) useUs = dueUs;
-    }
-    this.after(useUs - transitUs - now, () => {
-      const isLate = participants.world.clock.now >= this.steppedUs + LONGEST_WAIT_US;
-      if (isLate && !participants.producers.every(({ isIdle }) => isIdle)) this.listener.late();
-      else {
-        this.step(useUs);
+    const { clock } = participants.world;
+    const use = this.nextUse();
+    this.after(Math.max(0, use.atUs - transitUs - clock.now), () => {
+      const isLate = clock.now >= this.steppedUs + LONGEST_WAIT_US;
+      if (isLate && !participants.producers.every(({ isIdle }) => isIdle)) return this.listener.late();
+      this.step(use);
+      this.servedUs = use.atUs;
+      if (this.isTransitMeasured || use.group !== null) return this.planStep();
+      this.isTransitMeasured = true;
+      this.onArrival(() => {
+        this.transitUs = Math.ceil(1.5 * (clock.now - this.steppedUs)) + POLL_US;
         this.planStep();
-      }
+      });
     });
+  }
+
+  private nextUse(): Use {
+    const { servedUs } = this;
+    // One early step shows how long steps take. Until then, that is a guess.
+    const periodUs = this.isTransitMeasured ? STEP_US : LONGEST_WAIT_US;
+    let use: Use = { atUs: (Math.floor(servedUs / periodUs) + 1) * periodUs, group: null };
+    for (const { consumer } of this.participants.consumers) {
+      const { dueUs } = consumer.committer;
+      if (dueUs < use.atUs && dueUs >= servedUs + SHORTEST_STEP_US)
+        use = { atUs: dueUs, group: consumer.setup.group };
+    }
+    return use;
   }
 
   private after(delayUs: number, next: () => void): void {

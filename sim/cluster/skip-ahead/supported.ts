@@ -10,6 +10,7 @@ import type { TopicConfig } from "../../protocol/settings/index.ts";
 import type { Action } from "../../scenario/plan/actions.ts";
 import type { GroupPlan, ProducerPlan } from "../../scenario/plan/cluster-plan.ts";
 import type { Plan } from "../../scenario/plan/plan.ts";
+import { marginOf } from "../doubts/skipped-ahead.ts";
 
 /** The longest time between two steps. */
 export const STEP_US = 1000 * MS;
@@ -50,7 +51,8 @@ export const firstUnmet = (conditions: Record<string, boolean>): string | null =
   Object.keys(conditions).find((name) => !conditions[name]) ?? null;
 
 /** Returns what the plan lacks for skipping ahead, or null. */
-export function unsupportedIn({ clusters, canary, timeline }: Plan): string | null {
+export function unsupportedIn(plan: Plan): string | null {
+  const { clusters, canary, timeline, expectations } = plan;
   const [{ brokers, producers, groups, quotas }] = clusters;
   return firstUnmet({
     "one cluster": clusters.length === 1,
@@ -60,6 +62,7 @@ export function unsupportedIn({ clusters, canary, timeline }: Plan): string | nu
     "supported actions": timeline.every(isSupportedAction),
     "supported producers": producers.every(isSupportedProducer),
     "supported groups": groups.every(isSupportedGroup),
+    "expectations that it can decide": expectations.every(({ path }) => marginOf(path, plan) !== null),
   });
 }
 
@@ -98,6 +101,8 @@ function isSupportedGroup({ client, mirror, output, poison, commit, rackAware, c
     // A follower learns the high watermark from its next fetch, so its readers would wait for the next step.
     !rackAware &&
     !config["client.rack"] &&
+    // Where its fetches begin and end would depend on every single record since it started.
+    config["fetch.min.bytes"] <= 1 &&
     config["max.poll.interval.ms"] >= SHORTEST_LIMIT_MS &&
     config["request.timeout.ms"] >= SHORTEST_LIMIT_MS + config["fetch.max.wait.ms"]
   );

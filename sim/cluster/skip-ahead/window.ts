@@ -1,5 +1,6 @@
 // A time that is played request by request and measured, to see whether the run is steady and what it is like.
 
+import type { Broker } from "../../broker/broker.ts";
 import type { ConsumerApplication } from "../../clients/consumer/application.ts";
 import { sumOf } from "../../kernel/collections.ts";
 import { SECOND } from "../../kernel/time.ts";
@@ -58,17 +59,19 @@ export class Latencies {
 /** A counter that grows with each request, and so has to be estimated where requests are left out. */
 export interface RequestCounter {
   growth: Growth;
+  get(): number;
   set(value: number): void;
 }
 
 export interface ClientMeasures {
+  name: string;
   topics: readonly string[];
   records: Growth;
   latencies: Latencies;
 }
 
 export interface ProducerMeasures extends ClientMeasures {
-  name: string;
+  hasRandomArrivals: boolean;
   batches: Growth;
   bytes: Growth;
   /** Retries, failures, refusals, and records that were never offered. */
@@ -86,6 +89,8 @@ export class Window {
   /** For each broker, its requests of each kind. */
   readonly requests: Growth[] = [];
   readonly produceRequests: Growth;
+  /** By broker id: its Produce requests, and the time for which they held their connections. */
+  readonly produced = new Map<number, { requests: Growth; timeUs: Growth }>();
   /** The busy time of each link, disk and pool of threads. */
   readonly busyUs: Growth[] = [];
   readonly directories: { directory: LogDirectory; written: Growth }[] = [];
@@ -103,14 +108,19 @@ export class Window {
     this.produceRequests = this.track(() =>
       sumOf(brokers.values(), ({ server }) => server.requests.Produce.count),
     );
-    this.producers = plan.producers.map(({ name, topics }) => ({
+    this.producers = plan.producers.map(({ name, topics, arrivals }) => ({
       name,
+      hasRandomArrivals: arrivals === "poisson",
       topics: topics.map((topic) => topic.name),
       ...this.measureProducer(observer.records.countersOf(name)),
     }));
     this.groups = plan.groups
       .filter(({ name }) => consumers.some(({ consumer }) => consumer.setup.group === name))
-      .map(({ name, topics }) => ({ topics, ...this.measureLatencies(observer.groups.endToEnd(name)) }));
+      .map(({ name, topics }) => ({
+        name,
+        topics,
+        ...this.measureLatencies(observer.groups.endToEnd(name)),
+      }));
     this.fullConnections = new Map(producers.map((each) => [each, this.track(() => each.fullConnections)]));
     for (const audit of observer.records.streamAudits.values()) {
       const [records, bytes, batches] = (["resolved", "ackedBytes", "ackedBatches"] as const).map((field) =>
@@ -173,7 +183,8 @@ export class Window {
       for (const disk of disks)
         busyUs.push(this.track(() => (disk.writtenBytes * SECOND) / disk.profile.bytesPerSecond));
     }
-    for (const { server, config, logs } of brokers.values()) {
+    for (const broker of brokers.values()) {
+      const { id, server, config, logs } = broker;
       for (const directory of logs.directories)
         this.directories.push({ directory, written: this.track(() => directory.disk.writtenBytes) });
       const { ioThreads, networkThreads, requests } = server;
@@ -183,17 +194,33 @@ export class Window {
         counters.push(this.counter(thread, "busyUs"));
         busyUs.push(this.track(() => thread.busyUs));
       }
+      const { Produce } = requests;
+      this.produced.set(id, {
+        requests: this.track(() => Produce.count),
+        timeUs: this.track(() => Produce.queueUs + Produce.localUs + Produce.remoteUs + Produce.sendUs),
+      });
       for (const meter of Object.values(requests)) {
-        for (const field of Object.keys(meter) as (keyof typeof meter)[])
+        // These fetches carry only commits, which are played, and which a window has too few of to estimate.
+        if (meter === requests.FetchFollower && !replicatesRecords(broker)) continue;
+        for (const field of ["count", "queueUs", "localUs", "sendUs"] as const)
           counters.push(this.counter(meter, field));
+        // An idle poll waits for a large part of a window, so the ones that are under way at its ends count too.
+        const waitedUs = () =>
+          sumOf(server.connections, (each) => (each.meter === meter ? each.waitedUs : 0));
+        counters.push(this.counter(meter, "remoteUs", waitedUs));
         this.requests.push(this.track(() => meter.count));
       }
     }
   }
 
-  private counter<Field extends string>(owner: Record<Field, number>, field: Field): RequestCounter {
+  private counter<Field extends string>(
+    owner: Record<Field, number>,
+    field: Field,
+    uncounted = () => 0,
+  ): RequestCounter {
     return {
-      growth: this.track(() => owner[field]),
+      growth: this.track(() => owner[field] + uncounted()),
+      get: () => owner[field],
       set(value) {
         owner[field] = value;
       },
@@ -206,3 +233,8 @@ export class Window {
     return growth;
   }
 }
+
+const replicatesRecords = ({ replicas }: Broker): boolean =>
+  [...replicas.partitionsWithRecords()].some(
+    ({ tp, isLeader, state }) => isLeader && !tp.internal && state.isr.length > 1,
+  );

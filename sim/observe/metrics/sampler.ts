@@ -31,6 +31,8 @@ export interface MetricSources {
 const MAX_SAMPLES = 3_600;
 /** The most values that all series may have together. */
 const MAX_VALUES = 2_000_000;
+/** The seconds that are played before a skipped stretch hold a whole sample of this length. */
+const LONGEST_PLAYED_STEP_US = SECOND;
 const TOPIC_METRICS = ["MessagesInPerSec", "BytesInPerSec", "BytesOutPerSec"] as const;
 const noAmounts = () => [0, 0, 0];
 const READERS = Object.values(brokerReaders);
@@ -104,6 +106,8 @@ export class MetricSampler {
   /** The watches are kept by broker name, since a link outlives the broker's processes. */
   private readonly links = new Map<string, LinkWatch[]>();
   private taken = 0;
+  /** The samples that cover some of a skipped stretch. */
+  private readonly estimated = new Set<number>();
   private readonly bySubject = new Map<string, Map<MetricName, MetricSeries>>();
   private sources: Source[] = [];
   private readonly rows = new Map<string | null, Row>();
@@ -162,6 +166,8 @@ export class MetricSampler {
       total += lag;
     }
     this.put("ConsumerLag", total);
+    if (this.clock.isSkippingAhead && this.stepUs <= LONGEST_PLAYED_STEP_US)
+      this.estimated.add(this.taken).add(this.taken + 1);
     this.taken++;
     for (const { values, of } of this.series) {
       if (values.length < this.taken) values.push(of?.label === "topic" ? 0 : Number.NaN);
@@ -181,7 +187,14 @@ export class MetricSampler {
 
   summaries(): Record<string, MetricSummary> {
     const totals = this.series.filter(({ of }) => of === null);
-    return Object.fromEntries(totals.map(({ name, values }) => [name, summarize(values)]));
+    // A stretch's rates and times are right on average only, and its edges move records from one sample to the next.
+    const played = (name: MetricName, values: number[]) =>
+      metricDefinitions[name].unit === "count"
+        ? values
+        : values.filter((_, index) => !this.estimated.has(index));
+    return Object.fromEntries(
+      totals.map(({ name, values }) => [name, summarize(values, played(name, values))]),
+    );
   }
 
   private sampleBrokers(): void {
@@ -275,13 +288,17 @@ export function rounded(value: number): number {
   return Number.isInteger(value) ? value : Number(value.toPrecision(6));
 }
 
-function summarize(values: readonly number[]): MetricSummary {
+function summarize(values: readonly number[], played: readonly number[]): MetricSummary {
   const known = values.filter((value) => !Number.isNaN(value));
   if (known.length === 0) return { min: 0, max: 0, mean: 0, last: 0 };
+  const mean = sumOf(known, (value) => value) / known.length;
+  const last = known[known.length - 1];
+  const extremes = [...played.filter((value) => !Number.isNaN(value)), last];
+  if (played.length < values.length) extremes.push(mean);
   return {
-    min: rounded(Math.min(...known)),
-    max: rounded(Math.max(...known)),
-    mean: rounded(sumOf(known, (value) => value) / known.length),
-    last: rounded(known[known.length - 1]),
+    min: rounded(Math.min(...extremes)),
+    max: rounded(Math.max(...extremes)),
+    mean: rounded(mean),
+    last: rounded(last),
   };
 }

@@ -58,15 +58,21 @@ export function figuresOf({ report, metrics }: Outcome): Figures {
   return figures;
 }
 
+/** Which records are on their way at a given moment depends on where the producers' lingering began. */
+export const onTheWayMs = ({ clusters: [{ producers }] }: Plan): number =>
+  2 + Math.max(0, ...producers.map(({ config }) => config["linger.ms"]));
+
 /** The least difference that counts, for each figure. */
-export function resolutionOf({ clusters: [{ producers }], timeline }: Plan): (path: string) => number {
+export function resolutionOf(plan: Plan): (path: string) => number {
+  const {
+    clusters: [{ producers }],
+    timeline,
+  } = plan;
   const rate = Math.max(
     sumOf(producers, (producer) => producer.rate),
     ...timeline.map((action) => (action.do === "set-rate" ? action.rate : 0)),
   );
-  // Which records are on their way at a given moment depends on where the producers' lingering began.
-  const onTheWayMs = 2 + Math.max(0, ...producers.map(({ config }) => config["linger.ms"]));
-  const onTheWay = Math.ceil((rate * onTheWayMs) / MS);
+  const onTheWay = Math.ceil((rate * onTheWayMs(plan)) / MS);
   return (path) => {
     if (path.endsWith(".lost")) return onTheWay;
     if (/\.(sent|notOffered)$|^events\./.test(path)) return 0;
@@ -84,18 +90,22 @@ function shareOf(path: string): number {
   return path.includes(".Fetch") ? POLL_SHARE : METRIC_SHARE;
 }
 
-/** Names each figure that is too far outside the exact runs' range. */
+/** Describes each figure that is too far outside the exact runs' range, by its path. */
 export function differences(
   skipped: Figures,
   exact: readonly Figures[],
   resolution: (path: string) => number,
-): string[] {
-  const paths = new Set([...skipped.keys(), ...exact[0].keys()]);
-  return [...paths].flatMap((path) => {
+): Map<string, string> {
+  const found = new Map<string, string>();
+  for (const path of new Set([...skipped.keys(), ...exact[0].keys()])) {
+    if (skipped.get(path) === exact[0].get(path)) continue;
     const isText = typeof (skipped.get(path) ?? exact[0].get(path)) === "string";
     const [own, ...others] = [skipped, ...exact].map((figures) => figures.get(path) ?? (isText ? "none" : 0));
-    if (others.includes(own)) return [];
-    if (typeof own === "string") return `${path} is ${own}, and not ${[...new Set(others)].join(" or ")}`;
+    if (others.includes(own)) continue;
+    if (typeof own === "string") {
+      found.set(path, `${path} is ${own}, and not ${[...new Set(others)].join(" or ")}`);
+      continue;
+    }
     const numbers = others.filter((other) => typeof other === "number");
     const [low, high] = [Math.min(...numbers), Math.max(...numbers)];
     const slack = Math.max((high - low) / 2, shareOf(path) * high, resolution(path));
@@ -103,8 +113,8 @@ export function differences(
     const isMax = /\.max$|\.longest(Stall|Pause)Ms$|\.pausesMs\./.test(path) && !/ConsumerLag/.test(path);
     const least = low - Math.max(slack, isMax ? EXTREME_SHARE * low : 0);
     const most = high + Math.max(slack, path.endsWith(".min") ? EXTREME_SHARE * high : 0);
-    return own >= least && own <= most
-      ? []
-      : `${path} is ${short(own)}, outside ${short(low)} to ${short(high)}`;
-  });
+    if (!(own >= least && own <= most))
+      found.set(path, `${path} is ${short(own)}, outside ${short(low)} to ${short(high)}`);
+  }
+  return found;
 }

@@ -61,7 +61,9 @@ export class GroupProgress {
   }
 
   processed(batch: RecordBatch, firstUs: number, gapUs: number): void {
-    this.processedCount += this.of(batch.tp).startReading().processed(batch, firstUs, gapUs);
+    this.processedCount += this.of(batch.tp)
+      .startReading()
+      .processed(batch, firstUs, gapUs, this.endToEnd.isEstimating);
     this.keyOrder.processed(batch, firstUs, gapUs);
     // Nobody waited for a record from before the run, or for a mirror's copy of one.
     if (batch.firstTimestampUs < 0) return;

@@ -73,8 +73,8 @@ export class PartitionReading {
     if (this.waitingSinceUs === NEVER && this.isBehind()) this.waitingSinceUs = Math.max(nowUs, this.startUs);
   }
 
-  /** Returns how many of the records are new to the group. */
-  processed(batch: RecordBatch, firstUs: number, gapUs: number): number {
+  /** Returns how many of the records are new to the group. A wait for a step of a skipped stretch is no pause. */
+  processed(batch: RecordBatch, firstUs: number, gapUs: number, isStep = false): number {
     const { first, count, baseOffset } = batch;
     const progress = this.progressOf(batch.stream);
     const fresh = progress.processed.add(first, first + count);
@@ -89,7 +89,7 @@ export class PartitionReading {
     this.processedEnd = baseOffset + count;
     this.nextOffset =
       this.dropped === null ? baseOffset + count : this.dropped.firstGapFrom(baseOffset + count);
-    this.endPause(firstUs);
+    if (!isStep) this.endPause(firstUs);
     this.waitingSinceUs = this.isBehind() ? firstUs + (count - 1) * gapUs : NEVER;
     return fresh;
   }
