@@ -38,15 +38,14 @@ export function unsettledBy(participants: Participants): string | null {
 /** The ISR is the replicas that are running, and each of them has heard so. */
 function isInSync(state: PartitionState, { brokers }: Participants): boolean {
   const { tp, leader, leaderEpoch, replicas, isr } = state;
-  const running = replicas.flatMap((id) => brokers.get(id) ?? []);
+  const running = replicas.filter((id) => brokers.has(id));
+  const replicaOn = (id: number) => brokers.get(id)?.replicas.partition(tp);
   return (
     !isReassigning(state) &&
-    brokers.get(leader)?.replicas.partition(tp)?.isr?.underMinIsr === false &&
+    replicaOn(leader)?.isr?.underMinIsr === false &&
     running.length === isr.length &&
-    running.every(
-      ({ id, replicas }) => isr.includes(id) && replicas.partition(tp)?.state.leader === leader,
-    ) &&
-    brokers.get(leader)?.replicas.partition(tp)?.state.leaderEpoch === leaderEpoch
+    running.every((id) => isr.includes(id) && replicaOn(id)?.state.leader === leader) &&
+    replicaOn(leader)?.state.leaderEpoch === leaderEpoch
   );
 }
 
