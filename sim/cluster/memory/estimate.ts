@@ -21,8 +21,8 @@ export interface MemoryUse {
 const BYTES = {
   /** With its part of the report. */
   partition: 900,
-  replica: 850,
-  partitionRead: 1450,
+  replica: 600,
+  partitionRead: 1100,
   partitionWritten: 1500,
   /** For each group that reads what a producer has written to a partition. */
   streamRead: 200,
