@@ -92,6 +92,7 @@ export { formatScenario } from "./scenario/read/format.ts";
 export { type Origin, type Origins, originOf, scenarioOrigins } from "./scenario/read/origins.ts";
 export { captureCloseUp, captureGroupMessages } from "./study/close-up.ts";
 export type { FigureRange, FigureRanges } from "./study/figure-ranges.ts";
+export { HeadStart } from "./study/head-start.ts";
 export * from "./study/index.ts";
 export { type LifeStep, type RecordLife, traceRecord } from "./study/record-life.ts";
 export { Recorder } from "./study/recorder.ts";

@@ -98,6 +98,20 @@ export class Simulation {
     this.timeline.schedule(plan.timeline);
   }
 
+  /**
+   * Becomes the run of a plan that has another fault in place of one that is still to come, with that run's very report.
+   * Returns false, and changes nothing, if that run would have differed by now.
+   */
+  replan(next: Plan): boolean {
+    const { plan } = this;
+    const { now } = this.world.clock;
+    const pastOf = ({ timeline }: Plan) => JSON.stringify(timeline.map((each) => each.atUs < now && each));
+    if (pastOf(next) !== pastOf(plan) || !this.skipAhead.replan(plan, next)) return false;
+    Object.assign(plan, next, { clusters: plan.clusters });
+    this.timeline.schedule(plan.timeline);
+    return true;
+  }
+
   /** Makes the present the end of the run. */
   endNow(): void {
     this.plan.durationUs = this.world.clock.now;

@@ -85,10 +85,23 @@ export class Recorder {
     this.replayWriter.sampleAtEvents();
   }
 
+  get recordedMs(): number {
+    return this.nowUs / MS;
+  }
+
+  get nextSampleUs(): number {
+    return Math.min(this.plan.durationUs, this.nowUs + this.nextStepUs());
+  }
+
+  /** As `Simulation.replan`. */
+  replan(next: Plan): boolean {
+    return this.simulation.replan(next);
+  }
+
   /** Runs up to the next sample. False once the run is over. */
   advance(): boolean {
     const { plan, simulation, replayWriter, charts } = this;
-    const endUs = Math.min(plan.durationUs, this.nowUs + this.nextStepUs());
+    const endUs = this.nextSampleUs;
     const isQuiet = simulation.world.clock.quietUntilUs >= endUs;
     while (this.chartedUs + charts.stepUs <= endUs) {
       this.chartedUs += charts.stepUs;
@@ -106,7 +119,7 @@ export class Recorder {
     const { historyWriter, gauges } = this.replayWriter;
     return {
       info: this.info,
-      untilMs: historyWriter.fullAtMs ?? this.nowUs / MS,
+      untilMs: historyWriter.fullAtMs ?? this.recordedMs,
       stepMs: this.stepUs / MS,
       changes: historyWriter.take(),
       samples: gauges.sampleWriter.take(),

@@ -88,8 +88,11 @@ async function firstPicture(browser: Browser, site: Site): Promise<{ ms: number;
   return { ms, bytes };
 }
 
-/** From the click that adds an action until the new run is complete. It pauses the node that is `index` in the list. */
-async function whatIfMs(page: Page, index: number): Promise<number> {
+/**
+ * From the click that adds an action until the stage shows it, and until the new run is complete. It pauses the node that
+ * is `index` in the list.
+ */
+async function whatIf(page: Page, index: number): Promise<{ pictureMs: number; verdictMs: number }> {
   await button(page, "Break something here").click();
   await page.getByLabel("What to break").selectOption({ index });
   return button(page, /^Pause As in/).evaluate(async (add: HTMLElement) => {
@@ -97,9 +100,11 @@ async function whatIfMs(page: Page, index: number): Promise<number> {
     const before = app.dataset.digest;
     const began = performance.now();
     add.click();
-    while (app.dataset.status !== "done" || app.dataset.digest === before)
-      await new Promise(requestAnimationFrame);
-    return performance.now() - began;
+    // The old run stays on the stage until the new one has passed the playhead.
+    while (app.dataset.digest === before) await new Promise(requestAnimationFrame);
+    const pictureMs = performance.now() - began;
+    while (app.dataset.status !== "done") await new Promise(requestAnimationFrame);
+    return { pictureMs, verdictMs: performance.now() - began };
   });
 }
 
@@ -164,7 +169,7 @@ const sections: Record<string, (browser: Browser, site: Site) => Promise<void>> 
     const times: number[] = [];
     for (let repeat = 0; repeat < REPEATS; repeat++) {
       await untilQuiet(page);
-      times.push(await whatIfMs(page, repeat));
+      times.push((await whatIf(page, repeat)).verdictMs);
     }
     report(
       `Adding a fault, 90 s at 2 records a second: median of ${REPEATS}`,
@@ -175,9 +180,13 @@ const sections: Record<string, (browser: Browser, site: Site) => Promise<void>> 
   },
 
   async "loaded-what-if"(browser, site) {
-    // The search for remedies would take minutes here, and the new run ends it.
-    const ms = await whatIfMs(await open(browser, site, linkTo(production, 30_000)), 0);
-    report("Adding a fault, 60 s of 6 brokers at 80 MB/s", ms, "ms", "1000 at most");
+    const page = await open(browser, site, linkTo(production, 30_000));
+    const began = performance.now();
+    await page.locator(".app[data-head-start]").waitFor();
+    report("60 s of 6 brokers at 80 MB/s: until a spare worker is at 30 s", performance.now() - began, "ms");
+    const { pictureMs, verdictMs } = await whatIf(page, 0);
+    report("  adding a fault there: until it shows", pictureMs, "ms", "1000 at most");
+    report("  until the verdict", verdictMs, "ms", "1000 at most");
   },
 
   async opening(browser, site) {

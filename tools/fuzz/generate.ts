@@ -268,7 +268,12 @@ function draft(choose: Chooser): object {
     timeline,
   };
   const { producers, groups } = withChosenClients(choose, drawn, isWild);
-  const whole = { ...drawn, groups, producers: withTopicsRewritten(choose, producers) };
+  const whole = {
+    ...drawn,
+    ...(drawn.seed % 8 === 0 && { establishedProducers: true }),
+    groups,
+    producers: withTopicsRewritten(choose, producers),
+  };
   return isGuarded ? guarded(whole) : whole;
 }
 

@@ -17,12 +17,14 @@ export function ScenarioForm() {
           <Field label="Kafka release" path={["kafka"]} choices={releases} kind="text" />
           <Field label="Duration" path={["duration"]} blank="2m" />
           <Field label="Seed" path={["seed"]} blank="1" hint={glossary.seed} />
-          <Field
-            label="Established producers"
-            path={["establishedProducers"]}
-            choices={["false", "true"]}
-            hint="They have written to all their partitions before time 0"
-          />
+          {valueAt(["establishedProducers"]) !== undefined && (
+            <Field
+              label="Established"
+              path={["establishedProducers"]}
+              choices={["false", "true"]}
+              hint="The producers have written to all their partitions before time 0"
+            />
+          )}
         </div>
       </Section>
       <Section title="Cluster">

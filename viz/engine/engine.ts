@@ -33,6 +33,8 @@ const studies = () => import("./studies.ts");
 const lessons = () => import("./lessons.ts");
 const editing = () => import("./editing.ts");
 
+let headStart: Promise<typeof import("./head-start.ts")> | null = null;
+
 export type Checked = { scenario: Scenario; problems?: undefined } | { problems: Problem[] };
 
 const problemInPageWords = (problem: Problem): Problem => ({
@@ -52,14 +54,23 @@ export const engine = {
     }
   },
 
-  /** Hands over the starting state at once, and the rest as the run goes. */
-  async record(scenario: Scenario, onChunk: (chunk: Chunk) => unknown): Promise<void> {
-    const recorder = new Recorder(planScenario(scenario));
+  async playAhead(scenario: Scenario, atUs: number): Promise<boolean> {
+    headStart ??= import("./head-start.ts");
+    return (await headStart).playAhead(scenario, atUs);
+  },
+
+  /** Hands over the starting state at once, and the rest as the run goes: most often just after `watchedMs`. */
+  async record(scenario: Scenario, onChunk: (chunk: Chunk) => unknown, watchedMs = 0): Promise<void> {
+    const recorder = (await headStart)?.takeRecorder(scenario) ?? new Recorder(planScenario(scenario));
     await onChunk(recorder.take());
-    const startedAt = performance.now();
+    let startedAt = performance.now();
     let takenAt = startedAt;
+    let awaitedMs = watchedMs || Infinity;
     while (recorder.advance()) {
-      if (performance.now() - takenAt < chunkEveryMs(takenAt - startedAt)) continue;
+      if (recorder.recordedMs > awaitedMs) {
+        awaitedMs = Infinity;
+        startedAt = performance.now();
+      } else if (performance.now() - takenAt < chunkEveryMs(takenAt - startedAt)) continue;
       onChunk(recorder.take());
       takenAt = performance.now();
     }

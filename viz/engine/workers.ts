@@ -9,9 +9,15 @@ export class WorkerError extends Error {}
 const MAX_IDLE = 3;
 /** After a longer job the worker's heap has grown, and only ending the worker frees it. */
 const LONG_JOB_MS = 10_000;
-const idle: { worker: Worker; engine: Remote<Engine> }[] = [];
+const idle: Hired[] = [];
 
-function spawn() {
+type Hired = { worker: Worker; engine: Remote<Engine> };
+
+function hire(): Hired {
+  return idle.pop() ?? spawn();
+}
+
+function spawn(): Hired {
   const worker = new EngineWorker();
   return { worker, engine: wrap<Engine>(worker) };
 }
@@ -20,8 +26,8 @@ function spawn() {
 export async function withEngine<T>(
   job: (engine: Remote<Engine>) => Promise<T>,
   signal?: AbortSignal,
+  hired = hire(),
 ): Promise<T> {
-  const hired = idle.pop() ?? spawn();
   const terminate = () => hired.worker.terminate();
   signal?.addEventListener("abort", terminate);
   const broken = new Promise<never>((_, reject) => {
@@ -44,11 +50,31 @@ export async function withEngine<T>(
 /** Runs one job at a time. Starting another abandons the previous one. */
 export class Latest {
   private controller = new AbortController();
+  private spare: Hired | null = null;
+
+  /** Gives some preparation to the worker that the next job will have. */
+  prepare<T>(work: (engine: Remote<Engine>) => Promise<T>): Promise<T> {
+    if (!this.spare) {
+      this.spare = hire();
+      // The next job would wait for ever for a worker that has failed.
+      this.spare.worker.onerror = () => this.dismissSpare();
+      // An edit is first checked in another worker, which should not have to start then.
+      if (idle.length === 0) idle.push(spawn());
+    }
+    return work(this.spare.engine);
+  }
+
+  dismissSpare(): void {
+    this.spare?.worker.terminate();
+    this.spare = null;
+  }
 
   start<T>(job: (engine: Remote<Engine>, signal: AbortSignal) => Promise<T>): Promise<T> {
     this.cancel();
     const { signal } = this.controller;
-    return withEngine((engine) => job(engine, signal), signal);
+    const hired = this.spare ?? hire();
+    this.spare = null;
+    return withEngine((engine) => job(engine, signal), signal, hired);
   }
 
   cancel(): void {

@@ -24,7 +24,12 @@ export function App() {
   // On a phone, the button that opens another view may be far down the page.
   useEffect(() => void scrollTo(0, 0), [current]);
   return (
-    <div class="app" data-status={run.status.value} data-digest={run.replay.value?.report?.digest}>
+    <div
+      class="app"
+      data-status={run.status.value}
+      data-head-start={run.hasHeadStart.value || undefined}
+      data-digest={run.replay.value?.report?.digest}
+    >
       <header class="masthead">
         <h1>
           <Logo /> Highwater

@@ -6,6 +6,8 @@ import { playheadMs } from "./playback.ts";
 
 type RunStatus = "idle" | "running" | "done" | "cancelled" | "failed";
 
+const NOTICEABLE_MS = 700;
+
 /** One scenario, simulated in a worker and replayed as it arrives. */
 export class Run {
   readonly replay = signal<Replay | null>(null);
@@ -23,6 +25,10 @@ export class Run {
   readonly frame = computed(() => this.replay.value?.frameAt(playheadMs.value) ?? null);
   /** The scenario is being run again to capture single messages. */
   readonly capturing = signal(false);
+  /** A spare worker has played up to the playhead, and waits there for a fault. */
+  readonly hasHeadStart = signal(false);
+  /** The real time that each simulated millisecond took, in the last run that was played from 0. */
+  private pace = 0;
   private readonly recording = new Latest();
   private readonly closeUp = new Latest();
   private source = { text: "", settings: [] as string[] };
@@ -43,15 +49,39 @@ export class Run {
       this.stopCapturing();
       this.status.value = "running";
       this.progress.value = 0;
+      this.hasHeadStart.value = false;
     });
     this.recording
       .start(async (engine, abandoned) => {
         const checked = await engine.check(text, "scenario", settings);
         if (checked.problems) return this.fail(checked.problems);
         this.problems.value = [];
-        await engine.record(checked.scenario, proxy(this.receiver(checked.scenario, abandoned)));
+        await engine.record(
+          checked.scenario,
+          proxy(this.receiver(checked.scenario, abandoned)),
+          playheadMs.peek(),
+        );
       })
       .catch((error: Error) => this.crash(error));
+  }
+
+  /** Where it would take long to get there again, has the next run's worker play up to this time. */
+  playAheadTo(atUs: number): void {
+    const [scenario, replay] = [this.scenario.peek(), this.replay.peek()];
+    const atMs = atUs / 1000;
+    this.hasHeadStart.value = false;
+    if (!scenario || !replay || this.status.peek() !== "done") return;
+    if (this.pace * atMs < NOTICEABLE_MS || atMs >= replay.info.durationMs) {
+      this.recording.dismissSpare();
+      return;
+    }
+    this.recording
+      .prepare((engine) => engine.playAhead(scenario, atUs))
+      .then((isReady) => {
+        this.hasHeadStart.value = isReady && this.status.peek() === "done";
+      })
+      // Without it the next run starts from 0, and meets and reports whatever went wrong here.
+      .catch(() => this.recording.dismissSpare());
   }
 
   restart(): void {
@@ -70,6 +100,7 @@ export class Run {
 
   clear(): void {
     this.recording.cancel();
+    this.recording.dismissSpare();
     this.stopCapturing();
     batch(() => {
       this.recorded = null;
@@ -98,8 +129,13 @@ export class Run {
   }
 
   private receiver(scenario: Scenario, abandoned: AbortSignal): (chunk: Chunk) => void {
+    let first: { realMs: number; simulatedMs: number } | undefined;
     return (chunk) => {
       if (abandoned.aborted) return;
+      first ??= { realMs: performance.now(), simulatedMs: chunk.untilMs };
+      // The time after a fault can be far cheaper than that before it, so a run with a head start says too little.
+      if (chunk.ending && first.simulatedMs === 0)
+        this.pace = (performance.now() - first.realMs) / chunk.info.durationMs;
       const grown = this.recorded?.replay.with(chunk) ?? Replay.of(chunk);
       this.recorded = { scenario, replay: grown };
       batch(() => {
@@ -107,7 +143,7 @@ export class Run {
         if (grown.report) this.status.value = "done";
         // An edit seldom changes what came before it, so the old replay stays on screen until the new run
         // reaches the playhead.
-        const isBehind = !grown.report && grown.recordedMs < playheadMs.peek();
+        const isBehind = !grown.report && grown.recordedMs <= playheadMs.peek() && playheadMs.peek() > 0;
         if (isBehind && this.replay.peek() && this.scenario.peek() !== scenario) return;
         this.showRecorded();
       });

@@ -7,7 +7,7 @@ import { formatSpan } from "../design/format.ts";
 import type { Checked } from "../engine/engine.ts";
 import { Latest, withEngine } from "../engine/workers.ts";
 import { inspectorTab, notice, view, why } from "./focus.ts";
-import { playheadMs, playing } from "./playback.ts";
+import { playheadMs, playheadUs, playing } from "./playback.ts";
 import { Run } from "./run.ts";
 import { scenarioText, setData, settledText } from "./scenario.ts";
 import { comparison, type Settings } from "./visits.ts";
@@ -23,6 +23,8 @@ export const findingRemedies = signal(false);
 const report = computed(() => (run.status.value === "done" ? (run.replay.value?.report ?? null) : null));
 const durationMs = computed(() => run.replay.value?.info.durationMs ?? Number.POSITIVE_INFINITY);
 const remedySearch = new Latest();
+
+const AT_REST_MS = 300;
 
 const assignments = (settings: Settings) => Object.entries(settings).map((pair) => pair.join("="));
 
@@ -105,6 +107,14 @@ function warnOfShortReplay(): void {
   notice.value = { severity: "bad", text };
 }
 
+/** A fault is added at the playhead, so the run is played up to there once the playhead is at rest. */
+function prepareWhatIf(): (() => void) | undefined {
+  if (!report.value || playing.value) return;
+  void playheadMs.value;
+  const timer = setTimeout(() => run.playAheadTo(playheadUs()), AT_REST_MS);
+  return () => clearTimeout(timer);
+}
+
 /** From here on, every change to the scenario runs it again. */
 export function keepRunning(): void {
   onOpen(() => {
@@ -125,6 +135,7 @@ export function keepRunning(): void {
     });
   });
   effect(findRemedies);
+  effect(prepareWhatIf);
   effect(warnOfShortReplay);
   effect(() => {
     if (playheadMs.peek() > durationMs.value) seek(durationMs.value);

@@ -6,7 +6,7 @@ import { clusterField } from "./cluster-field.ts";
 import { notice } from "./focus.ts";
 import { withField } from "./json-edits.ts";
 import { dataOf } from "./names.ts";
-import { playheadMs } from "./playback.ts";
+import { playheadUs } from "./playback.ts";
 import type { Run } from "./run.ts";
 import { check, otherRun, run } from "./runs.ts";
 import { editScenario, isEditable, scenarioText, setField } from "./scenario.ts";
@@ -16,9 +16,6 @@ import { opening } from "./workspace.ts";
 export type NewEntry = { do: string } & Record<string, unknown>;
 
 const timelineOf = (text: string): unknown[] => [dataOf(text)?.timeline ?? []].flat();
-
-/** Rounds down. The small term keeps a whole microsecond, such as 1.001 ms, from falling to the one before. */
-const playheadUs = () => Math.floor(playheadMs.peek() * 1000 + 1e-4);
 
 /** A quorum node that was picked in the compared run may be of the other mode, ZooKeeper or KRaft. */
 function inOwnMode(entry: NewEntry): NewEntry {

@@ -40,6 +40,8 @@ const ROUTINE: ReadonlySet<EventType | StateFact["type"]> = new Set([
   "metadata-committed",
 ]);
 
+const lackingIn = (plan: Plan) => (plan.exact ? "leave to skip" : unsupportedIn(plan));
+
 /**
  * Decides when a run skips ahead. It looks at the run once a second, between two slices, and sets no timer. So a run in
  * which it skips nothing is the very same as with `exact`. See docs/skipping.md.
@@ -56,7 +58,7 @@ export class SkipAhead implements Listener {
   /** The comparison with exact runs lowers this, so that it can use short runs. */
   leastTimersSaved = LEAST_TIMERS_SAVED;
   private watchedUs = NEVER;
-  private readonly schedule: Schedule;
+  private schedule: Schedule;
   private readonly balancers = new Map<string, Pick<Timer, "dueUs">>();
   private changedUs = 0;
   private lastSequence = 0;
@@ -77,7 +79,7 @@ export class SkipAhead implements Listener {
     private readonly observer: Observer,
     private readonly isRestarting: () => boolean,
   ) {
-    this.lacks = plan.exact ? "leave to skip" : unsupportedIn(plan);
+    this.lacks = lackingIn(plan);
     this.lookUs = this.lacks === null ? STEP_US : NEVER;
     this.schedule = new Schedule(plan);
     if (this.lacks === null) observer.subscribe(this);
@@ -98,6 +100,24 @@ export class SkipAhead implements Listener {
    */
   playExactlyAround(atUs: number): void {
     this.watchedUs = atUs;
+  }
+
+  /** Goes on under `next`, unless that plan would have made it skip differently so far. Returns whether it does. */
+  replan(plan: Plan, next: Plan): boolean {
+    const lacks = lackingIn(next);
+    if (lacks !== null) {
+      if (this.stretch !== null || this.skipped.length > 0) return false;
+      this.closeWindow();
+      this.lacks = lacks;
+      this.lookUs = NEVER;
+      return true;
+    }
+    if (this.lookUs === NEVER) return false;
+    const [before, after] = [new Schedule(plan), new Schedule(next)];
+    for (let us = STEP_US; us < this.lookUs; us += STEP_US)
+      if (before.around(us).untilUs !== after.around(us).untilUs) return false;
+    this.schedule = after;
+    return true;
   }
 
   /** Whether the cluster is at rest, and neither the plan nor the controller will change anything before `endUs`. */
