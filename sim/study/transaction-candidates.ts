@@ -3,7 +3,7 @@
 import { MS } from "../kernel/time.ts";
 import type { Plan } from "../scenario/index.ts";
 import type { GroupPlan } from "../scenario/plan/cluster-plan.ts";
-import { hasUnfencedMembers, transactionalWriters } from "./judge/transaction-hazards.ts";
+import { hasUnfencedMembers, transactionalWriters } from "./judge/transactional-writers.ts";
 import type { Settings } from "./settings.ts";
 
 export type TransactionHarm =

@@ -1,6 +1,7 @@
 import type { Message } from "../../sim/index.ts";
 import { formatTime } from "../design/format.ts";
 import { pauseAt } from "./steps.tsx";
+import "./sequence.css";
 
 const BEFORE = 6;
 const SHOWN = 16;

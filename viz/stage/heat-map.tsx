@@ -9,6 +9,7 @@ import { heatPainter, rowPaths } from "./heat-cells.ts";
 import { RowLabel } from "./heat-label.tsx";
 import { Name } from "./node-button.tsx";
 import { racksOf, type Scene } from "./scene.ts";
+import "./heat-map.css";
 
 const LABELS_WIDTH = 150;
 const CHROME_HEIGHT = 86;

@@ -28,7 +28,6 @@ import "./quorum.css";
 import "./clients.css";
 import "./wires.css";
 import "./replica.css";
-import "./heat-map.css";
 import "./legend.css";
 
 const HeatMap = onDemand(() => import("./heat-map.tsx"));

@@ -1,56 +1,17 @@
-// Scenarios from outside: files, pasted text and links. One with a mistake in it opens in the editor.
+// Scenarios from outside: files, pasted text and links.
 
 import { signal } from "@preact/signals";
-import { fileTooLarge, limits, looksLikeScenario, type SourceFile } from "../../sim/index.ts";
 import { PASTED } from "../check/files/joined-files.ts";
 import { droppedFiles, type PickedFile, pickedFiles } from "../check/files/picked-files.ts";
-import { WorkerError, withEngine } from "../engine/workers.ts";
-import { isScenarioForSandbox, looksLikeLesson, offerLesson, SANDBOX_LINK } from "../learn/entry-points.ts";
-import { notice, view } from "./focus.ts";
-import { type OpenOptions, openScenario } from "./managing.ts";
-import { check } from "./runs.ts";
+import { isScenarioForSandbox, offerLesson, SANDBOX_LINK } from "../learn/entry-points.ts";
+import { view } from "./focus.ts";
+import { openOwn, refuse } from "./open-own.ts";
 import { allSaved } from "./saving/saving.ts";
-import { opening } from "./workspace.ts";
 
-/** The page holds all of the files that it is given in memory. */
-const MOST_BYTES = 8 * limits.importBytes;
+const reading = () => import("./opening-files.ts");
 
-function refuse(text: string): void {
-  notice.value = { severity: "bad", text };
-}
-
-async function openOwn(text: string, options: OpenOptions): Promise<void> {
-  openScenario(text, { ...options, keep: true });
-  if (view.peek() === "learn") view.value = "replay";
-  const opened = opening.peek();
-  try {
-    if ((await check(text)).problems && opening.peek() === opened) view.value = "edit";
-  } catch (error) {
-    // The run fails in the same way, and says so.
-    if (!(error instanceof WorkerError)) throw error;
-  }
-}
-
-export async function openFiles(picked: readonly PickedFile[]): Promise<void> {
-  const tooLarge = picked.find(({ file }) => file.size > limits.importBytes);
-  if (tooLarge) return refuse(`${tooLarge.name}: ${fileTooLarge(limits.importBytes)}`);
-  // In the order of their names, since a browser lists a folder in any order.
-  const inFolders = picked.filter(({ found }) => found);
-  const files = [
-    ...picked.filter(({ found }) => !found),
-    ...inFolders.sort((a, b) => (a.name < b.name ? -1 : 1)),
-  ];
-  if (files.length === 0) return refuse("The folder has no file of a kind that describes a cluster.");
-  if (files.reduce((sum, { file }) => sum + file.size, 0) > MOST_BYTES)
-    return refuse(
-      `These files come to more than ${MOST_BYTES >> 20} MB. Choose the folder that describes the cluster.`,
-    );
-  const texts = await withEngine((engine) => engine.readFiles(files.map(({ file }) => file))).catch(
-    ({ message }: Error) => refuse(`The files could not be read. ${message}`),
-  );
-  if (texts)
-    await openTexts(files.map(({ file: _, ...source }, place) => ({ ...source, text: texts[place] })));
-}
+export const openFiles = async (picked: readonly PickedFile[]): Promise<void> =>
+  (await reading()).openFiles(picked);
 
 /** A repository takes long enough to search that the page has to say so. */
 export const foldersBeingRead = signal(0);
@@ -67,23 +28,8 @@ export async function openFolder(search: Promise<PickedFile[]> | PickedFile[]): 
   }
 }
 
-export const openPasted = (text: string): Promise<void> => openTexts([{ name: PASTED, text }]);
-
-/** A scenario opens as it is. Anything else is taken for a cluster's own files. */
-async function openTexts(sources: SourceFile[]): Promise<void> {
-  const [{ name, text, found }] = sources;
-  const isScenario = (source: SourceFile) => !source.found && looksLikeScenario(source);
-  if (sources.length === 1 && !found && looksLikeLesson(text)) offerLesson({ name, text });
-  else if (!sources.some(isScenario)) await (await import("../check/files/own-files.ts")).addFiles(sources);
-  else if (!sources.every(isScenario))
-    refuse(
-      "A scenario describes a whole cluster. Open scenarios or a cluster's own files, and not both at once.",
-    );
-  else {
-    await Promise.all(sources.map(({ name, text }) => openOwn(text, { name })));
-    if (view.peek() === "check") (await import("../check/checking.ts")).checkOpenScenario();
-  }
-}
+export const openPasted = async (text: string): Promise<void> =>
+  (await reading()).openTexts([{ name: PASTED, text }]);
 
 export function acceptPastes(): void {
   addEventListener("paste", ({ target, clipboardData }) => {

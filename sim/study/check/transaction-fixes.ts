@@ -4,7 +4,8 @@ import { agreeing, counted, listed } from "../../kernel/wording.ts";
 import { inOwnWords, ownNameFor } from "../../protocol/settings/client-words.ts";
 import type { Harm } from "../judge/harm.ts";
 import { RECOMMENDED } from "../judge/recommended.ts";
-import { hasUnfencedMembers, sharingIds, transactionalTopics } from "../judge/transaction-hazards.ts";
+import { sharingIds, transactionalTopics } from "../judge/transaction-hazards.ts";
+import { hasUnfencedMembers } from "../judge/transactional-writers.ts";
 import { type Affected, change, configOfProducer, type Fix, fix, pathOf } from "./fixes.ts";
 
 export const LOG_REPLICAS = "transaction.state.log.replication.factor";

@@ -24,7 +24,7 @@ import {
   type Writes,
   writesOf,
 } from "../faults.ts";
-import { transactionalWriters } from "../judge/transaction-hazards.ts";
+import { transactionalWriters } from "../judge/transactional-writers.ts";
 
 export type FaultKind = (typeof chaosFaults)[number];
 

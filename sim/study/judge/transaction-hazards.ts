@@ -9,14 +9,11 @@ import {
   type GroupPlan,
   instanceConfig,
   type ProducerPlan,
-  writersIn,
 } from "../../scenario/plan/cluster-plan.ts";
 import type { Caveat } from "./promises.ts";
+import { hasUnfencedMembers, transactionalWriters } from "./transactional-writers.ts";
 
 const VERIFICATION = "transaction.partition.verification.enable";
-
-export const transactionalWriters = (cluster: ClusterPlan): ProducerPlan[] =>
-  writersIn(cluster).filter(({ transaction }) => transaction !== null);
 
 const topicsOf = (writers: readonly ProducerPlan[]) =>
   new Set(writers.flatMap(({ topics }) => topics.map(({ name }) => name)));
@@ -29,10 +26,6 @@ const version1Writers = (cluster: ClusterPlan) =>
   transactionalWriters(cluster).filter(
     ({ client }) => !(cluster.rules.transactionVersion2 && client.rules.speaksTransactionVersion2),
   );
-
-/** A lone member is replaced under its own transactional id, which fences it. */
-export const hasUnfencedMembers = ({ output, client, consumers }: GroupPlan): boolean =>
-  output?.exactlyOnce === true && !client.rules.groupFencesTransactions && consumers !== 1;
 
 /** The sets of producers that have one transactional id between them. */
 export const sharingIds = (writers: readonly ProducerPlan[]): ProducerPlan[][] =>
