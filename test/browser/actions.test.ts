@@ -3,7 +3,7 @@ import type { Page } from "playwright-core";
 import { expect, it } from "vitest";
 import { applySettings, simulate } from "../../sim/index.ts";
 import { button, linkTo, seekTo, untilRun } from "../../tools/browser/driving.ts";
-import { describeInBrowser, openPage } from "./harness.ts";
+import { describeInBrowser, openPage, site } from "./harness.ts";
 import { expectRunOf } from "./same-run.ts";
 import { savedTexts } from "./stored.ts";
 
@@ -57,6 +57,31 @@ describeInBrowser("an action", () => {
     await page.evaluate((hash) => location.assign(hash), linkTo({ ...scenario, timeline: [faults[0]] }));
     await expectRunOf(page, { ...scenario, timeline: [faults[0]] });
     expect(await filter.inputValue()).toBe("");
+  });
+
+  it("gives a fault to a worker that has played up to the playhead, for the run that a replay from 0 has", async () => {
+    const page = await openPage({ url: "data:," });
+    await page.addInitScript(() => {
+      // Only a slow run gets a head start, so the page's clock is made fast.
+      const now = performance.now.bind(performance);
+      performance.now = () => 1000 * now();
+      const { addEventListener } = MessagePort.prototype;
+      globalThis.chunkEnds = [];
+      MessagePort.prototype.addEventListener = function (type, listener) {
+        const note = ({ data }) => globalThis.chunkEnds.push(data.argumentList?.[0]?.value?.untilMs ?? []);
+        for (const each of [note, listener]) addEventListener.call(this, type, each);
+      };
+    });
+    await page.goto(site().url + linkTo(scenario, 6000));
+    await page.locator(".app[data-head-start]").waitFor();
+    await page.evaluate(() => globalThis.chunkEnds.splice(0));
+    await button(page, "Break something here").click();
+    await page.getByLabel("What to break").selectOption({ index: 0 });
+    await button(page, /^Pause As in/).click();
+    await expect.poll(async () => (await timeline(page)).length).toBe(4);
+    const { digest } = simulate({ ...scenario, timeline: await timeline(page) });
+    await page.locator(`.app[data-digest="${digest}"]`).waitFor();
+    expect(await page.evaluate(() => globalThis.chunkEnds.flat()[0])).toBe(6000);
   });
 
   it("in Compare breaks either quorum at the playhead, and shows no old run under a new name", async () => {
