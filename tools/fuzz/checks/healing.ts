@@ -57,9 +57,14 @@ export function deadlineUs({ events }: Outcome, plan: Plan): number {
   );
 }
 
-/** It grows for as long as a run works off a backlog, and stands still in a loop that repeats the same records. */
+/**
+ * It grows for as long as a run works off a backlog, and stands still in a loop that repeats the same records. The
+ * requests that a producer has given up, and left on an open connection, are a backlog too.
+ */
 export const progressOf = ({ report: { producers, groups, mirrors } }: Outcome): number =>
-  sumOf(Object.entries(producers), ([name, { acked }]) => (name in groups ? 0 : acked)) +
+  sumOf(Object.entries(producers), ([name, { acked, pending, duplicated, failedButWritten }]) =>
+    name in groups ? 0 : acked + (pending === 0 ? duplicated + failedButWritten : 0),
+  ) +
   sumOf(Object.values(groups), ({ processed }) => processed) +
   sumOf(Object.values(mirrors), ({ copied }) => copied);
 
