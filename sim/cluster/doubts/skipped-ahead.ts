@@ -3,6 +3,7 @@
 import { sumOf } from "../../kernel/collections.ts";
 import { MS } from "../../kernel/time.ts";
 import { topicConfigOf } from "../../protocol/settings/index.ts";
+import { covers } from "../../protocol/versions/index.ts";
 import { type Bounds, isObject } from "../../report/expectations.ts";
 import type { Report } from "../../report/report.ts";
 import type { Action } from "../../scenario/plan/actions.ts";
@@ -44,8 +45,8 @@ export function marginOf(path: readonly string[], plan: Plan): Margin | null {
     return (_, report) => (endsSteadily(report, plan) ? recordsIn(intervalMs + STEADY_WAIT_MS) : Infinity);
   }
   if (plan.timeline.length > 0 || groups.some(({ startUs }) => startUs > 0)) {
-    const holdsOnAnySeed = GUARANTEED.test(name) && hasGuarantees(plan);
-    return holdsOnAnySeed ? withWorkingDisks((actual) => (actual === 0 ? 0 : Infinity)) : null;
+    if (!GUARANTEED.test(name) || !hasGuarantees(plan)) return null;
+    return withWorkingDisks((actual, report) => (actual === 0 && keptSequences(report, plan) ? 0 : Infinity));
   }
   if (UNTOUCHED.test(name)) return withWorkingDisks(() => 0);
   if (ON_THE_WAY.test(name)) return withWorkingDisks(() => recordsIn(STEADY_WAIT_MS));
@@ -67,19 +68,33 @@ function endsSteadily({ skippedAhead, simulatedMs }: Report, { timeline }: Plan)
   return toMs >= simulatedMs - 4000 && timeline.every(({ atUs, forUs }) => atUs + (forUs ?? 0) < fromMs * MS);
 }
 
+/** Idempotence ends where a batch or a producer's id expires. No producer came near either. */
+function keptSequences(report: Report, { clusters: [{ brokerConfig, producers }] }: Plan): boolean {
+  return (
+    !report.events["producer-epoch-bumped"] &&
+    producers.every(
+      ({ name, config }) =>
+        2 * report.producers[name].latencyMs.max <
+        Math.min(config["delivery.timeout.ms"], brokerConfig["producer.id.expiration.ms"]),
+    )
+  );
+}
+
 /** Whether Kafka keeps each acknowledged record once and in order, however the races of this timeline go. */
-function hasGuarantees({
-  clusters: [{ brokers, brokerConfig, topics, producers }],
-  timeline,
-}: Plan): boolean {
+function hasGuarantees({ clusters, timeline, ignored }: Plan): boolean {
+  const [{ brokers, brokerConfig, metadataVersion, topics, producers }] = clusters;
   const isHarmless = (action: Action) =>
     action.do === "start"
       ? !action.wipe
       : ["kill", "stop", "pause", "cut", "slow", "heal", "rolling-restart", "set-rate"].includes(action.do);
   return (
     timeline.every(isHarmless) &&
+    // Replicas can diverge without leader epochs in their logs (KIP-101) and in their fetches (KIP-320).
+    covers({ since: "2.1" }, metadataVersion) &&
+    !ignored.some(({ setting }) => setting.endsWith("message.format.version")) &&
     brokers.every(({ ephemeral }) => !ephemeral) &&
-    producers.every(({ config }) => config["enable.idempotence"]) &&
+    // librdkafka can count a failed batch as written.
+    producers.every(({ client, config }) => client.family === "java" && config["enable.idempotence"]) &&
     topics.every(({ config }) =>
       [brokerConfig, ...brokers.map((broker) => broker.config)].every(
         (defaults) => !topicConfigOf(defaults, config)["unclean.leader.election.enable"],
