@@ -45,6 +45,7 @@ async function doneBy(timeline, oversleepMs = 0): Promise<string[]> {
   const testbed = {
     scenario: { plan: planScenario(scenarioOf(timeline)) },
     zero: 0,
+    latenessMs: 0,
     network,
     sleep: (ms) => sleep(ms + oversleepMs),
     note: (type, what) => note(`${type} ${what}`),
