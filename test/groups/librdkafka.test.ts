@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { play, seconds } from "./setting.ts";
+import { play, seconds, shares } from "./setting.ts";
 
 const playLibrdkafka = ({ group = {}, ...rest }) =>
   play({
@@ -75,4 +75,49 @@ test("a SyncGroup that is retried at a new coordinator lets the member join it w
     ],
   });
   expect(eventsOf("member-joined")[2].atMs - eventsOf("coordinator-moved")[0].atMs).toBeLessThan(1500);
+});
+
+test("a commit that finds no coordinator waits for one, for a session at most", () => {
+  const failures = (outage) =>
+    playLibrdkafka({
+      kafka: "3.9",
+      kraft: undefined,
+      brokers: 2,
+      brokerConfig: { "offsets.topic.num.partitions": 1, "offsets.topic.replication.factor": 1 },
+      topics: [{ name: "orders", assignment: [[0]] }],
+      producer: { rate: 0 },
+      group: { commit: "after-processing" },
+      timeline: [
+        { at: "6s", do: "stop", target: "coordinator:billing", for: outage },
+        { at: "7s", do: "produce", producer: "checkout", count: 1 },
+      ],
+      duration: "20s",
+    }).eventsOf("commit-failed");
+  expect(failures("3s")).toEqual([]);
+  expect(failures("20s").map(seconds)).toEqual([17]);
+});
+
+test("commits that are retried at a new coordinator keep their order, so the newest counts", () => {
+  const { billing } = playLibrdkafka({
+    kafka: "3.9",
+    kraft: undefined,
+    brokerConfig: { "offsets.topic.num.partitions": 1, "zookeeper.session.timeout.ms": 6000 },
+    topics: [{ name: "orders", assignment: [[0]] }],
+    producer: { rate: 10, stop: "17s" },
+    config: { "auto.commit.interval.ms": 3000 },
+    timeline: [{ at: "10s", do: "pause", target: "coordinator:billing", for: "8.5s" }],
+    duration: "20.5s",
+  });
+  expect(billing).toMatchObject({ processed: 170, lag: 0 });
+});
+
+test("the group's leader assigns new partitions that its own metadata had yet to show", () => {
+  const { billing } = playLibrdkafka({
+    timeline: [
+      { at: "5s", do: "add-partitions", topic: "orders", total: 4 },
+      { at: "7s", do: "add-consumer", group: "billing" },
+    ],
+    duration: "15s",
+  });
+  expect(shares(billing)).toEqual([2, 2]);
 });

@@ -36,7 +36,7 @@ export const brokerRuleTable = {
   controllerWaitsForSendThread: { since: "0.10", until: "2.0", says: "Before the controller acts on a broker's failure, it waits until its request to that broker is answered or times out" },
   waitsForIdleFetchers: { since: "0.9", until: "1.0", says: "A broker answers the controller, or stops, only when the fetchers that it no longer needs have had their last response, or timed out" },
   listensBeforeRegistering: { until: "0.11", says: "A starting broker takes requests as soon as it has registered, where later ones first start their other parts" },
-  quotaThreadsStop: { values: { "0.8": "at-once" as QuotaThreadsStop, "0.9": "before-session", "1.0": "after-session", "3.2": "at-once" }, says: "A stopping broker's quota threads end `at-once`, or each after up to 1 s, `before-session` or `after-session` in ZooKeeper is closed" },
+  quotaThreadsStop: { values: { "0.8": "at-once" as QuotaThreadsStop, "0.9": "before-session", "1.0": "after-session", "3.2": "at-once" }, says: "When a stopping broker's quota threads end: `at-once`, or after up to 1 s each, before it closes its ZooKeeper session (`before-session`) or after (`after-session`)" },
   registrationWaitsForOldSession: { until: "0.8", says: "A broker that finds its old registration waits and retries, where later ones exit" },
   controlledShutdownByIsrOrder: { until: "0.8", says: "Controlled shutdown picks the next leader in ISR order, not in assignment order" },
   alwaysKeepsLastIsrMember: { since: "1.1", says: "The last ISR member stays in the ISR even where unclean election is enabled" },
@@ -45,7 +45,7 @@ export const brokerRuleTable = {
   uncleanElectionOnRequest: { since: "2.4", says: "An operator can ask for an unclean election (KIP-460)" },
 
   // KRaft
-  loadsLogsWhileRegistering: { since: "3.5", says: "A starting broker loads its logs and fetches from its leaders even while its registration is refused" },
+  loadsLogsWhileRegistering: { since: "3.5", says: "A starting KRaft broker loads its logs and fetches from its leaders even while its registration is refused" },
   quorumLeaderResigns: { since: "3.7", says: "A quorum leader resigns when a majority has not fetched for 1.5 fetch timeouts" },
   kraftUncleanElection: { since: "3.9", says: "The KRaft controller acts on `unclean.leader.election.enable`" },
   heartbeatRetriesByInterval: { since: "3.9", says: "A broker's heartbeat or registration times out after `broker.heartbeat.interval.ms`, and is tried again as much later. Earlier ones wait half a session, and back off from 100 ms" },
