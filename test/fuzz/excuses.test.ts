@@ -161,7 +161,7 @@ const cases = {
     }),
   },
   // sendMessages holds a lock for each broker from a batch's sequence numbers until its response.
-  "a kafkajs pipeline's sends outlast its transaction": {
+  "a pipeline's sends outlast its transaction": {
     duration: "4m",
     brokerConfig: { "transaction.abort.timed.out.transaction.cleanup.interval.ms": 1000 },
     topics: [{ name: "t", existing: "40KB" }, { name: "out" }],

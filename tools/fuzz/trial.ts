@@ -105,6 +105,13 @@ const heals = ({ title }: Plan) => title === CALM || title === EXACTLY_ONCE;
 const hasLostMetadata = ({ events }: Outcome) =>
   events.some((event) => event.type === "process-exited" && /metadata is lost/.test(event.reason));
 
+/** The leader balance check can come minutes after the last fault, and unsettles the clients for a moment. */
+const isMovingLeaders = ({ events }: Outcome, endUs: number) =>
+  events.some(
+    (event) =>
+      "reason" in event && event.reason === "preferred-election" && event.atMs * MS > endUs - QUIET_US,
+  );
+
 /** What has not healed, and the excuse for it if it has one. */
 function unhealedIn(outcome: Observed, plan: Plan): { text: string; excuse?: string }[] {
   if (plan.title === EXACTLY_ONCE) return [...unfinishedTransactions(outcome)].map((text) => ({ text }));
@@ -156,6 +163,8 @@ function judge(plan: Plan, untilUs?: number, lastProgress = 0): Trial {
   }
   if (unexcused && progress > lastProgress && endUs < plan.durationUs)
     return judge(plan, Math.min(plan.durationUs, 2 * endUs), progress);
+  if (unexcused && isMovingLeaders(outcome, endUs) && endUs < plan.durationUs)
+    return judge(plan, Math.min(plan.durationUs, endUs + SECOND_TRY_US), progress);
   if (unexcused) return failed(unexcused.text);
   if (plan.seed % REPEATED_ONE_IN === 0 && !repeats(outcome, plan, played.durationUs))
     return failed("a second run differs");

@@ -14,6 +14,8 @@ const STATE_PATH = new RegExp(`^${TOPICS}/([^/]+)/partitions/(\\d+)/state$`);
 export class EnsembleMonitor implements EnsembleProbe {
   /** Every server applies a transaction, and only the first to do so is reported. */
   private readonly stated = new WeakSet<Transaction>();
+  /** The last transaction on each server's disk. */
+  readonly histories = new Map<string, { readonly lastZxid: number }>();
   readonly health: QuorumHealth;
 
   constructor(
@@ -28,6 +30,9 @@ export class EnsembleMonitor implements EnsembleProbe {
 
   roleChanged(node: string, role: ServerRole, epoch: number): void {
     this.probe.state({ type: "ensemble-role", node, role, epoch });
+    // Clients refuse a server that is behind them, so no later transaction may come to show the loss.
+    if (role === "leader" && this.histories.get(node)?.lastZxid === 0 && this.lastZxid > 0)
+      this.health.broken("ZooKeeper has a leader without a history.");
     if (role === "leader") this.health.startedLeading(node);
     else this.health.stoppedLeading(node);
   }

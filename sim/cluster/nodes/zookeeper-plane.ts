@@ -53,6 +53,7 @@ export function zooKeeperPlane(start: ClusterStart): ControlPlane {
       const database = disk.mount(new Database(disk, seed.newDataTree()));
       return ({ process, probe }, warm) => {
         const watcher = monitorFor(probe);
+        watcher.histories.set(name, database);
         if (database.lastZxid === 0) watcher.health.wipedNode = name;
         process.onExit(() => watcher.health.stoppedLeading(name));
         // Among equal histories, the highest id wins.

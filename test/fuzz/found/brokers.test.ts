@@ -204,3 +204,11 @@ it("spreads replicas while a topic is being created again", () => {
   });
   expect(partitions["t1-0"].replicas).toHaveLength(2);
 });
+
+it("refuses a run in which the only ZooKeeper server comes back empty", () => {
+  const timeline = [
+    { at: "5s", do: "stop", target: "zookeeper-0" },
+    { at: "6s", do: "start", target: "zookeeper-0", wipe: true },
+  ];
+  expect(() => simulate({ ...oneTopic, zookeeper: { nodes: 1 }, timeline })).toThrow(/quorum lost metadata/);
+});

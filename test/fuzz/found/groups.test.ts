@@ -99,3 +99,15 @@ it("restarts a kafkajs consumer that was stopped while it waited for its positio
   });
   expect(groups.g).toMatchObject({ processed: 50, lag: 0 });
 });
+
+it("waits for no second round in a kafkajs group whose topic came back with fewer partitions", () => {
+  const { report, events } = run({
+    ...oneTopic,
+    duration: "60s",
+    topics: [{ name: "t", partitions: 3 }],
+    groups: [{ name: "g", topics: ["t"], client: "kafkajs" }],
+    timeline: [{ at: "10s", do: "delete-topic", topic: "t" }],
+  });
+  expect(events.findLast(({ type }) => type === "rebalance-finished")).toMatchObject({ unowned: 0 });
+  expect(report.settled).toBe(true);
+});

@@ -59,18 +59,18 @@ export const excusesOfPipelines = {
           events.some((event) => event.type === "transaction-timed-out" && event.node.startsWith(`${name}-`)),
       ),
 
-  /** The application sends each record on its own, and a transactional kafkajs has one request in flight to a broker. */
-  "a kafkajs pipeline's sends outlast its transaction": (part, { report, events }, { clusters }) =>
+  /** Each attempt reads the same backlog. It is worst with kafkajs, where each record takes a round trip of its own. */
+  "a pipeline's sends outlast its transaction": (part, { report, events }, { clusters }) =>
     isOfClients(part) &&
     clusters
       .flatMap(({ groups }) => groups)
-      .some(
-        ({ name, client, output }) =>
-          client.family === "kafkajs" &&
-          output?.exactlyOnce &&
-          report.producers[name].latencyMs.p50 > output.producer.config["transaction.timeout.ms"] / 4 &&
-          countSinceLastAction(events, "transaction-timed-out", name) > 0,
-      ),
+      .some(({ name, output }) => {
+        if (!output?.exactlyOnce) return false;
+        const { latencyMs, longestStallMs } = report.producers[name];
+        // Its sends waited behind each other, and not for a partition that was stuck.
+        const waitMs = Math.max(longestStallMs, output.producer.config["transaction.timeout.ms"] / 4);
+        return latencyMs.p50 > waitMs && countSinceLastAction(events, "transaction-timed-out", name) > 0;
+      }),
 
   /** The member leaves its group before it can commit, and then gets the same records again. */
   "a pipeline's sends block past its poll interval": (part, { events }, { clusters }) =>

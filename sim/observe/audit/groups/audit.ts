@@ -133,7 +133,9 @@ export class GroupAudit implements GroupProbe {
   }
 
   assigned(group: string, generation: number, owners: readonly Ownership[]): void {
-    this.listener.emit(this.group(group).rebalances.finished(generation, owners));
+    const { rebalances, membership } = this.group(group);
+    const isCooperative = membership.view.assignor === "cooperative-sticky";
+    this.listener.emit(rebalances.finished(generation, owners, isCooperative));
   }
 
   acknowledged(batch: RecordBatch, baseOffset: number): void {

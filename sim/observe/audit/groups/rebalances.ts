@@ -59,7 +59,7 @@ export class Rebalances {
     this.open = null;
   }
 
-  finished(generation: number, owners: readonly Ownership[]): GroupEvent {
+  finished(generation: number, owners: readonly Ownership[], isCooperative: boolean): GroupEvent {
     const { group, clock, history } = this;
     const moved: string[] = [];
     for (const { node, partitions } of owners) {
@@ -92,14 +92,12 @@ export class Rebalances {
       movedPartitions,
       ...this.earlyStops,
     });
-    // A second rebalance follows only for partitions that a member has yet to revoke, and not for a deleted
-    // topic.
-    const unowned = this.ownerHistories
-      .all()
-      .filter(
-        ({ assignedIn, holder, releasedUs }) =>
-          assignedIn < history.length - 1 && holder !== null && releasedUs === null,
-      ).length;
+    // A second rebalance follows only for partitions that a cooperative member has yet to revoke, and not for a
+    // deleted topic.
+    const unowned = (isCooperative ? this.ownerHistories.all() : []).filter(
+      ({ assignedIn, holder, releasedUs }) =>
+        assignedIn < history.length - 1 && holder !== null && releasedUs === null,
+    ).length;
     this.open = null;
     this.earlyStops = { stopped: 0, longestStopMs: 0 };
     this.hasUnowned = unowned > 0;
