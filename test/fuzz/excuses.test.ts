@@ -128,6 +128,31 @@ const cases = {
     ],
     remedy: (own) => then(own, at("15s", "stop", "broker-2", { for: "1s" })),
   },
+  // ClusterControlManager.registerBroker refuses another incarnation only while the broker has a session, which a fenced one
+  // lacks. BrokerLifecycleManager answers STALE_BROKER_EPOCH with another heartbeat.
+  "a dead process registered after its successor": {
+    kafka: "3.9",
+    kraft: { controllers: 1 },
+    controller: undefined,
+    timeline: [
+      at("1s", "kill", "broker-0", { for: "100ms" }),
+      at("5s", "cut", "broker-0", { for: 9000 }),
+      at("9s", "kill", "broker-0", { for: "100ms" }),
+    ],
+    remedy: (own) => then(own, at("60s", "stop", "broker-0", { for: "1s" })),
+  },
+  // KafkaRaftClient.validateLeaderOnlyRequest answers UNKNOWN_LEADER_EPOCH, and the voter stays in its own epoch.
+  "a broker knows a later epoch than the quorum": {
+    kafka: "3.9",
+    kraft: { controllers: 3 },
+    controller: undefined,
+    timeline: [
+      at("11s", "kill", ["controller-0", "controller-1"], { for: "22s" }),
+      at("30s", "kill", "controller-2"),
+      at("31s", "start", "controller-2", { wipe: true }),
+    ],
+    remedy: ({ timeline }) => ({ timeline: timeline.with(2, at("31s", "start", "controller-2")) }),
+  },
   // kafka-consumer-groups commits for any topic that is named, and describes the lag of every commit.
   "a group has offsets in a topic that it does not read": {
     topics: [{ name: "t" }, { name: "u" }],

@@ -104,6 +104,8 @@ export class KRaftBroker implements Program {
     this.enter("recovering");
     yield* link.broker.recoverLogs();
     this.hasLoadedLogs = true;
+    // A new quorum leader may report less than the last process acted on, and those entries are not published again.
+    yield* link.publisher.awaitMetadata(link.replica.log.publishedOffset);
     link.publisher.start();
     yield* handoverWork(process, FIRST_PUBLISH_US);
     yield* this.catchUp();

@@ -20,7 +20,7 @@ export class BrokerMetadataPublisher {
   private hasStarted = false;
   /** While it changes roles: the last offset that it has finished with. */
   private finishedOffset: number | null = null;
-  private onFirstCommit: (() => void) | null = null;
+  private onEarlyCommit: (() => void) | null = null;
   private readonly pace: Random;
 
   constructor(
@@ -35,11 +35,12 @@ export class BrokerMetadataPublisher {
     return this.finishedOffset ?? this.replica.highWatermark - 1;
   }
 
-  *awaitMetadata(): Task {
-    if (this.replica.highWatermark > 0) return;
-    yield* wait((resume) => {
-      this.onFirstCommit = resume;
-    });
+  /** Waits until so many entries are known to be committed. */
+  *awaitMetadata(entries = 1): Task {
+    while (this.replica.highWatermark < entries)
+      yield* wait((resume) => {
+        this.onEarlyCommit = resume;
+      });
   }
 
   /** Once the logs are loaded. `hosted` saves looking through every partition. */
@@ -50,7 +51,7 @@ export class BrokerMetadataPublisher {
   }
 
   committed(): void {
-    if (!this.hasStarted) this.onFirstCommit?.();
+    if (!this.hasStarted) this.onEarlyCommit?.();
     else if (this.finishedOffset === null) spawn(this.publish());
   }
 

@@ -212,3 +212,22 @@ it("refuses a run in which the only ZooKeeper server comes back empty", () => {
   ];
   expect(() => simulate({ ...oneTopic, zookeeper: { nodes: 1 }, timeline })).toThrow(/quorum lost metadata/);
 });
+
+it("starts a KRaft broker from no older metadata than its last process had acted on", () => {
+  const { partitions } = simulate({
+    seed: 834_274,
+    duration: "30s",
+    kafka: "3.8",
+    kraft: { controllers: 2, combined: [0, 1], config: { "broker.session.timeout.ms": 4000 } },
+    brokers: 2,
+    brokerConfig: { "offsets.topic.num.partitions": 1, "log.dirs": "/a,/b" },
+    topics: [{ name: "t0", partitions: 2, replicationFactor: 2 }],
+    network: { latency: "20ms", jitter: "5ms" },
+    timeline: [
+      { do: "stop", target: "broker-1", at: 91, for: 1 },
+      { do: "stop", target: "broker-0", at: 1758, for: 1 },
+      { do: "rolling-restart", downtime: 0, at: 4864 },
+    ],
+  });
+  expect(partitions["t0-0"].isr).toHaveLength(2);
+});

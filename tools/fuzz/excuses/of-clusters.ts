@@ -1,6 +1,8 @@
 // The ways in which brokers and controllers stay as they are.
 
 import { MS } from "../../../sim/kernel/time.ts";
+import type { Plan } from "../../../sim/scenario/plan/plan.ts";
+import type { Observed } from "../observed.ts";
 import { type Excuse, hasExited, isOfClients } from "./excuse.ts";
 
 export const excusesOfClusters = {
@@ -71,4 +73,45 @@ export const excusesOfClusters = {
         event.reason.startsWith("follower-") &&
         (part.subject === event.partition || isOfClients(part)),
     ),
+
+  /** The controller takes it while the successor is still fenced, and the successor never registers again. */
+  "a dead process registered after its successor": (_, outcome) =>
+    brokersLeftFenced(outcome).some((name) => endedWhileCutOff(name, outcome)),
+
+  /** A voter raised the epoch in vain, and then forgot it. The quorum refuses every fetch from a later epoch than its own. */
+  "a broker knows a later epoch than the quorum": (_, outcome, plan) =>
+    brokersLeftFenced(outcome).length > 0 && wipedVoterDuringElection(outcome, plan),
 } satisfies Record<string, Excuse>;
+
+/** KRaft brokers that run, and that the controller does not count. */
+function brokersLeftFenced({ clusterView: { topology, registered } }: Observed): string[] {
+  return topology
+    .ofKind("broker")
+    .map(({ name }) => name)
+    .filter((name) => topology.clusterOf(name).plan.quorum.mode === "kraft")
+    .filter((name) => topology.isUp(name) && !registered.has(name));
+}
+
+/** Its last process but one could still have had a request on its way. */
+function endedWhileCutOff(broker: string, { events }: Observed): boolean {
+  const cuts = new Set<number>();
+  let endedInCut = false;
+  for (const event of events) {
+    if (event.type === "broker-registered" && event.node === broker) endedInCut = false;
+    if (event.type === "action-undone") cuts.delete(event.action);
+    if (event.type !== "action") continue;
+    if (event.do === "cut" && [...event.nodes, ...event.from].includes(broker)) cuts.add(event.action);
+    if ((event.do === "kill" || event.do === "stop") && event.nodes.includes(broker)) endedInCut ||= cuts.size > 0;
+  }
+  return endedInCut;
+}
+
+function wipedVoterDuringElection({ events }: Observed, { timeline }: Plan): boolean {
+  return events.some((event) => {
+    if (event.type !== "action") return false;
+    const step = timeline[event.action];
+    if (step.do !== "start" || !step.wipe) return false;
+    const last = events.findLast(({ id, type }) => id < event.id && type.startsWith("quorum-"));
+    return last?.type === "quorum-lost" && event.nodes.some((node) => last.nodes.includes(node));
+  });
+}
