@@ -131,13 +131,14 @@ const cases = {
   // ClusterControlManager.registerBroker refuses another incarnation only while the broker has a session, which a fenced one
   // lacks. BrokerLifecycleManager answers STALE_BROKER_EPOCH with another heartbeat.
   "a dead process registered after its successor": {
-    kafka: "3.9",
+    kafka: "3.3",
     kraft: { controllers: 1 },
+    brokers: [{ id: 0, network: { latency: "500ms" } }, { id: 1 }],
     controller: undefined,
     timeline: [
       at("1s", "kill", "broker-0", { for: "100ms" }),
-      at("5s", "cut", "broker-0", { for: 9000 }),
-      at("9s", "kill", "broker-0", { for: "100ms" }),
+      at("5s", "cut", "broker-0", { for: "6.5s" }),
+      at("7s", "kill", "broker-0", { for: "100ms" }),
     ],
     remedy: (own) => then(own, at("60s", "stop", "broker-0", { for: "1s" })),
   },

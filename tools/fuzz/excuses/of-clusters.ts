@@ -101,7 +101,8 @@ function endedWhileCutOff(broker: string, { events }: Observed): boolean {
     if (event.type === "action-undone") cuts.delete(event.action);
     if (event.type !== "action") continue;
     if (event.do === "cut" && [...event.nodes, ...event.from].includes(broker)) cuts.add(event.action);
-    if ((event.do === "kill" || event.do === "stop") && event.nodes.includes(broker)) endedInCut ||= cuts.size > 0;
+    if ((event.do === "kill" || event.do === "stop") && event.nodes.includes(broker))
+      endedInCut ||= cuts.size > 0;
   }
   return endedInCut;
 }
