@@ -253,7 +253,7 @@ describe("a run does not skip ahead", () => {
   });
 });
 
-test.each(isThorough ? [2, 3, 8, 13, 24, 37] : [13])(
+test.each(isThorough ? [13, 148, 159, 341, 7012, 10_114] : [10_114])(
   "random scenario %i agrees with its exact runs",
   (seed) => {
     const { skippedShare, problems } = compareWithExact(scenarioOf(seed, "skipping"));

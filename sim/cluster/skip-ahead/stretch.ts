@@ -103,7 +103,9 @@ export class Stretch {
     const { transitUs, participants } = this;
     const { clock } = participants.world;
     const use = this.nextUse();
-    this.after(Math.max(0, use.atUs - transitUs - clock.now), () => {
+    // A step that went before the last use had come would show it records too early.
+    const sendUs = Math.max(use.atUs - transitUs, this.servedUs, clock.now);
+    this.after(sendUs - clock.now, () => {
       const isLate = clock.now >= this.steppedUs + LONGEST_WAIT_US;
       if (isLate && !participants.producers.every(({ isIdle }) => isIdle)) return this.listener.late();
       this.step(use);

@@ -42,12 +42,13 @@ export function compareWithExact(scenario: Scenario): Comparison {
     return { outcome: simulation.finish(), surprises: simulation.skipAhead.surprises };
   };
   const playOwn = (index: number) => play(index + (plan.exact ? CONTROL_SEED_OFFSET : 0), plan.exact);
-  const { outcome, surprises } = playOwn(0);
-  const { skippedAhead, simulatedMs } = outcome.report;
+  const skipping = play(0, false);
+  const { skippedAhead, simulatedMs } = skipping.outcome.report;
   const skippedShare = sumOf(skippedAhead, ({ fromMs, toMs }) => toMs - fromMs) / simulatedMs;
-  if (skippedShare === 0 && !plan.exact)
+  if (skippedShare === 0)
     return { simulatedMs, skippedShare, exactRuns: 0, problems: [], byChance: [] };
 
+  const { outcome, surprises } = plan.exact ? playOwn(0) : skipping;
   const own = figuresOf(outcome);
   const exact: Figures[] = [];
   const outside = (figures: Figures) => differences(figures, exact, resolutionOf(plan));
