@@ -45,8 +45,7 @@ export function compareWithExact(scenario: Scenario): Comparison {
   const skipping = play(0, false);
   const { skippedAhead, simulatedMs } = skipping.outcome.report;
   const skippedShare = sumOf(skippedAhead, ({ fromMs, toMs }) => toMs - fromMs) / simulatedMs;
-  if (skippedShare === 0)
-    return { simulatedMs, skippedShare, exactRuns: 0, problems: [], byChance: [] };
+  if (skippedShare === 0) return { simulatedMs, skippedShare, exactRuns: 0, problems: [], byChance: [] };
 
   const { outcome, surprises } = plan.exact ? playOwn(0) : skipping;
   const own = figuresOf(outcome);
