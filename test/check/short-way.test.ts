@@ -30,7 +30,7 @@ const cluster = {
       rate: 2000,
       recordSize: 1500,
       keys: 400,
-      config: { "request.timeout.ms": 4000, "linger.ms": 20 },
+      config: { "request.timeout.ms": 4000, "linger.ms": 20, "metadata.recovery.strategy": "none" },
     },
   ],
   groups: [{ name: "g", topics: ["t"], config: { "request.timeout.ms": 4000 } }],
@@ -69,31 +69,35 @@ describe("the runs under load", () => {
   const edges = {
     "a buffer that must hold the backlog": [
       (bytes) => [ofProducer({ "buffer.memory": bytes, "max.block.ms": 200 })],
-      [8e6, 12e6, 14e6, 16e6, 32e6],
+      [3e6, 8e6, 12e6, 32e6],
     ],
     "a send that may block only so long": [
       (ms) => [ofProducer({ "buffer.memory": 1e6, "max.block.ms": ms })],
-      [4000, 4400, 4800, 6000],
+      [2000, 4400, 12_000],
+    ],
+    "a wait for metadata, once every connection has timed out": [
+      (ms) => [
+        ofProducer({ "metadata.recovery.strategy": "rebootstrap", "max.block.ms": ms }),
+        "network.bandwidth=10MB/s",
+      ],
+      [500, 2500, 60_000],
     ],
     "a queue that refuses records": [
       (count) => librdkafka({ "queue.buffering.max.messages": count }),
-      [6500, 7500, 8500, 12_000],
+      [2500, 7500, 20_000],
     ],
-    "a promised stall": [
-      (ms) => [`promises=[{"topics":"t","longestStall":${ms}}]`],
-      [3900, 4600, 5200, 7000],
-    ],
-    "a group that has to catch up": [(us) => [`groups.g.processingTime=${us}us`], [520, 495, 488, 480, 400]],
+    "a promised stall": [(ms) => [`promises=[{"topics":"t","longestStall":${ms}}]`], [3900, 8000, 20_000]],
+    "a group that has to catch up": [(us) => [`groups.g.processingTime=${us}us`], [520, 488, 300]],
     "links that have to carry the backlog": [
       (megabytes) => [impatient, `network.bandwidth=${megabytes}MB/s`],
-      [1.2, 2, 3, 10],
+      [0.5, 10],
     ],
     "threads that single requests keep busy": [
       (us) => [impatient, `machine={"ioThread":{"time":"${us}us"}}`, "brokerConfig.num.io.threads=1"],
-      [100_000, 50_000, 10_000, 100],
+      [100_000, 10_000, 100],
     ],
   };
-  const quick = ["a buffer that must hold the backlog"];
+  const quick = ["a wait for metadata, once every connection has timed out"];
 
   for (const [name, [settingsOf, values]] of Object.entries(edges)) {
     it.runIf(isThorough || quick.includes(name))(

@@ -115,7 +115,8 @@ export class Producer implements Program, TransactionalSender {
           client,
           idempotence,
         });
-    if (setup.stepsExcept) this.application.steps = new SendSteps(setup.stepsExcept, this.accumulator);
+    if (setup.stepsExcept)
+      this.application.steps = new SendSteps(setup.stepsExcept, this.accumulator, config["max.block.ms"]);
     this.copies = new CopySender(
       context,
       client,
@@ -240,6 +241,11 @@ export class Producer implements Program, TransactionalSender {
    */
   private sleepsThrough(deadlineUs: number): boolean {
     const { rules, process } = this.context;
+    const { steps } = this.application;
+    if (steps !== null && steps.nextUs > process.now) {
+      steps.interrupt(process.now);
+      this.wakeUp();
+    }
     if (!rules.sendBlocks || this.transactions || this.closing || this.application.block) return false;
     this.application.catchUp(process.now);
     let { wokenUs } = this;

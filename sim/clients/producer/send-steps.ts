@@ -14,6 +14,9 @@ export interface SingleSends {
 /** A wait of a second would count as a stall. The steps of all producers fall together, since each is this or a half of a longer one. */
 const LONGEST_STEP_US = 960 * MS;
 const SHORTEST_STEP_US = LONGEST_STEP_US / 64;
+/** `send()` also blocks while the producer has no metadata, and no step may pass over a wait that would make it fail. */
+const SHARE_OF_MAX_BLOCK = 1 / 20;
+const INTERRUPTION_US = 250 * MS;
 /** The room must hold this step's records and the next one's, with some to spare. */
 const SHARE_OF_ROOM = 1 / 3;
 
@@ -26,11 +29,16 @@ export class SendSteps {
   /** It is in the past while records are sent singly. */
   nextUs = 0;
   private takenUs = 0;
+  private resumesUs = 0;
+  private readonly longestUs: number;
 
   constructor(
     private readonly except: SingleSends,
     private readonly accumulator: RecordAccumulator,
-  ) {}
+    maxBlockMs: number,
+  ) {
+    this.longestUs = Math.min(LONGEST_STEP_US, SHARE_OF_MAX_BLOCK * maxBlockMs * MS);
+  }
 
   /** The records that were due by the time returned may be sent now. */
   dueByUs(nowUs: number, sources: Sources): number {
@@ -41,11 +49,17 @@ export class SendSteps {
     return this.takenUs;
   }
 
+  /** What follows a request's timeout depends on when `send()` last woke the sender, so records go singly for a moment. */
+  interrupt(nowUs: number): void {
+    this.nextUs = 0;
+    this.resumesUs = nowUs + INTERRUPTION_US;
+  }
+
   private stepAfter(nowUs: number, sources: Sources): number {
     const { fromUs, untilUs } = this.except;
-    if (nowUs >= fromUs && nowUs < untilUs) return nowUs;
+    if (nowUs < this.resumesUs || (nowUs >= fromUs && nowUs < untilUs)) return nowUs;
     let nextUs = nowUs;
-    for (let us = SHORTEST_STEP_US; us <= LONGEST_STEP_US && this.fits(nowUs, us, sources); us *= 2)
+    for (let us = SHORTEST_STEP_US; us <= this.longestUs && this.fits(nowUs, us, sources); us *= 2)
       nextUs = nowUs - (nowUs % us) + us;
     return nowUs < fromUs ? Math.min(nextUs, fromUs) : nextUs;
   }
