@@ -5,6 +5,9 @@ import type { Plan } from "../../../sim/scenario/plan/plan.ts";
 import type { Observed } from "../observed.ts";
 import { type Excuse, hasExited, isOfClients } from "./excuse.ts";
 
+/** A broker that cannot register exits after 60 s, and any other is back sooner. */
+const LEFT_FENCED_MS = 90_000;
+
 export const excusesOfClusters = {
   /** It stays offline until the broker's next start (KIP-112). */
   "a log directory failed": (_, { report }) => report.events["log-dir-failed"] > 0,
@@ -83,8 +86,10 @@ export const excusesOfClusters = {
     brokersLeftFenced(outcome).length > 0 && wipedVoterDuringElection(outcome, plan),
 } satisfies Record<string, Excuse>;
 
-/** KRaft brokers that run, and that the controller does not count. */
-function brokersLeftFenced({ clusterView: { topology, registered } }: Observed): string[] {
+/** KRaft brokers that run, and that the controller still does not count long after the last fault or exit. */
+function brokersLeftFenced({ report, events, clusterView: { topology, registered } }: Observed): string[] {
+  const last = events.findLast(({ type }) => type.startsWith("action") || type === "process-exited");
+  if (report.simulatedMs - (last?.atMs ?? 0) < LEFT_FENCED_MS) return [];
   return topology
     .ofKind("broker")
     .map(({ name }) => name)
