@@ -212,7 +212,9 @@ it("refuses a run in which the only ZooKeeper server comes back empty", () => {
     { at: "13s", do: "stop", target: "zookeeper-0" },
     { at: "14s", do: "start", target: "zookeeper-0", wipe: true },
   ];
-  expect(() => simulate({ ...oneTopic, kafka: "0.10", zookeeper: { nodes: 1 }, timeline })).toThrow(/quorum lost metadata/);
+  expect(() => simulate({ ...oneTopic, kafka: "0.10", zookeeper: { nodes: 1 }, timeline })).toThrow(
+    /quorum lost metadata/,
+  );
 });
 
 it("starts a KRaft broker from no older metadata than its last process had acted on", () => {
@@ -221,7 +223,16 @@ it("starts a KRaft broker from no older metadata than its last process had acted
     duration: "30s",
     kafka: "3.8",
     kraft: { controllers: 2, combined: [0, 1], config: { "broker.session.timeout.ms": 4000 } },
-    producers: [{ name: "p0", topic: "t0", client: "librdkafka", rate: 5, keys: ["a"], config: { "enable.idempotence": true } }],
+    producers: [
+      {
+        name: "p0",
+        topic: "t0",
+        client: "librdkafka",
+        rate: 5,
+        keys: ["a"],
+        config: { "enable.idempotence": true },
+      },
+    ],
     brokers: 2,
     brokerConfig: { "offsets.topic.num.partitions": 1, "log.dirs": "/a,/b" },
     topics: [{ name: "t0", partitions: 2, replicationFactor: 2 }],
