@@ -182,8 +182,10 @@ test.each([
 ])("under KRaft, with disk %d failed and metadata.log.dir=%s, the broker exits: %s", (dir, path, exits) => {
   const timeline = [{ at: "1s", do: "fail-disk", target: "broker-0", dir }];
   const brokerConfig = { "log.dirs": "/a,/b", ...(path && { "metadata.log.dir": path }) };
-  const { events } = simulate(oneLog({}, { kafka: "4.1", timeline, duration: "7s", brokerConfig }));
-  expect([events["log-dir-failed"], events["process-exited"] > 0]).toEqual([1, exits]);
+  for (const kraft of [{}, { combined: true }]) {
+    const { events } = simulate(oneLog({}, { kafka: "4.1", kraft, timeline, duration: "7s", brokerConfig }));
+    expect([events["log-dir-failed"], events["process-exited"] > 0]).toEqual([1, exits]);
+  }
 });
 
 test("compaction does not move the end of a leader epoch, so a returning leader drops all that it alone had", () => {

@@ -97,6 +97,12 @@ test("a member with topics of its own gets those, and one with another assignor 
   });
   const config = { "partition.assignment.strategy": "org.apache.kafka.clients.consumer.StickyAssignor" };
   expect(skips(session({ ...own, config }))).toEqual([expect.stringContaining("not simulated")]);
+  const sticky = (topics) => ({
+    ...session({ ...own, topics, config }),
+    groups: [{ name: "billing", topics: ["orders"], config }],
+  });
+  expect(skips(sticky(["refunds"]))).toEqual([expect.stringContaining("sticky assignor for orders")]);
+  expect(skips(sticky(["orders"]))).toEqual([]);
 });
 
 test("compaction keeps each key's last value", () => {

@@ -100,12 +100,6 @@ export class KRaftLink implements ControllerLink, ReplicaListener {
   }
 
   replicasOffline(partitions: readonly TopicPartition[]): void {
-    const { voter, logs } = this.setup;
-    // The metadata log is in the first directory, and a voter cannot go on without it.
-    if (voter && logs.directories[0].offline) {
-      this.context.process.exit("the directory of its metadata log has failed");
-      return;
-    }
     for (const tp of partitions) this.unreported.add(tp);
     if (partitions.length > 0) this.directoryFailed();
   }

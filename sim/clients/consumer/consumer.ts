@@ -252,7 +252,8 @@ export class Consumer implements Member {
       // An application that commits by hand while it holds a record means to commit that record.
       const isEarly =
         !config["enable.auto.commit"] || (rules.storesOffsets === "before-record" && config.storesOnDelivery);
-      return storedOffsets(this.states.values(), this.work?.inHand() ?? [], isEarly);
+      const isForwardOnly = config["enable.auto.commit"] && !rules.autoCommitsBackwards;
+      return storedOffsets(this.states.values(), this.work?.inHand() ?? [], isEarly, isForwardOnly);
     }
     const offsets: PartitionOffset[] = [];
     this.wasCommitPartial = false;

@@ -108,6 +108,7 @@ export class OffsetFetcher {
       const committed = new Map(offsets?.map((offset) => [offset.tp, offset]));
       for (const partition of stillWaiting()) {
         const found = committed.get(partition.tp);
+        if (found) partition.committed = found.offset;
         if (!offsets) this.retryLater();
         else if (found) this.resumeFrom(partition, found.offset, found.leaderEpoch);
         else this.resetByPolicy(partition, "NoOffsetForPartitionException");

@@ -14,12 +14,14 @@ export function storedOffsets(
   partitions: Iterable<TopicPartitionState>,
   inHand: readonly RecordBatch[],
   storesBeforeProcessing: boolean,
+  isForwardOnly: boolean,
 ): PartitionOffset[] {
   const unstored = new Map<TopicPartition, number>();
   for (const [index, { tp, baseOffset }] of inHand.entries())
     if (!unstored.has(tp)) unstored.set(tp, baseOffset + (index === 0 && storesBeforeProcessing ? 1 : 0));
   return [...partitions].flatMap(({ tp, delivered, committed }) => {
     const offset = unstored.get(tp) ?? delivered;
-    return delivered === NO_POSITION || offset === committed ? [] : [{ tp, offset, leaderEpoch: NO_EPOCH }];
+    const isNews = isForwardOnly ? offset > committed : offset !== committed;
+    return delivered !== NO_POSITION && isNews ? [{ tp, offset, leaderEpoch: NO_EPOCH }] : [];
   });
 }

@@ -42,7 +42,7 @@ export class TopicPartitionState {
   epoch = NO_EPOCH;
   /** The offset after the last record that a poll returned. A seek or a reset does not move it. */
   delivered = NO_POSITION;
-  /** The last offset that this member committed, where the client commits only what has changed. */
+  /** The last offset that this member committed or was given, where the client commits only what has changed. */
   committed = NO_POSITION;
   /** The target of the present reset. */
   reset = NO_RESET;

@@ -57,14 +57,16 @@ export function offsetsToCommit(
   });
 }
 
-const protocolOf = ({ config, topics, subscription = topics }: GroupPlan) =>
-  config["group.protocol"] === "classic"
-    ? `the classic protocol with the ${config["partition.assignment.strategy"][0]} assignor`
-    : `the consumer protocol for ${subscription.toSorted().join(", ")}`;
+function protocolOf({ config, topics, subscription = topics }: GroupPlan): string {
+  const [assignor] = config["partition.assignment.strategy"];
+  const forTopics = ` for ${subscription.toSorted().join(", ")}`;
+  if (config["group.protocol"] !== "classic") return `the consumer protocol${forTopics}`;
+  return `the classic protocol with the ${assignor} assignor${assignor.endsWith("sticky") ? forTopics : ""}`;
+}
 
 /**
  * The coordinators here hold no vote on assignors, convert no group from one protocol to the other, and under
- * KIP-848 assign the same topics to every member.
+ * KIP-848 or a sticky assignor give the same topics to every member.
  */
 export function refuseOtherProtocol({ joiners, plan: usual }: Group, newcomer: Node, nodes: Nodes): void {
   const own = joiners.get(newcomer);

@@ -30,6 +30,7 @@ export const clientTraitTable = {
 
   // Consumers and groups
   storesOffsets: { java: "after-poll", librdkafka: "before-record", kafkajs: "after-record", says: "A record's offset can be committed automatically `after-poll` has been processed, `before-record` is, or `after-record` is" },
+  autoCommitsBackwards: { java: true, librdkafka: false, kafkajs: true, says: "After a seek or a reset, it automatically commits an offset below the last committed one" },
   commitsUnreadPositions: { java: true, librdkafka: false, kafkajs: false, says: "It commits a partition's position even if it has read nothing since the last commit" },
   offsetLookupFollowsLeader: { java: false, librdkafka: true, kafkajs: false, says: "When a leader changes, it asks the new one for an offset without waiting for the old one's answer" },
   limitsPollInterval: { java: true, librdkafka: true, kafkajs: false, says: "A member that does not poll in time leaves its group" },

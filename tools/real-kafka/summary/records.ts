@@ -45,6 +45,8 @@ export function sentRecords(run: RunLogs): SentRecord[] {
       };
       const answer = answers.get(id);
       const detail = answer?.fields[1] ?? "";
+      if (answer?.kind === "acked" && !Number.isInteger(Number(detail)))
+        throw new Error(`The driver of ${node} gave "${detail}" as an offset`);
       if (answer?.kind === "acked")
         return { ...sent, fate: "acked", answeredMs: answer.atMs, offset: Number(detail) };
       if (answer) return { ...sent, fate: "failed", answeredMs: answer.atMs, error: detail };

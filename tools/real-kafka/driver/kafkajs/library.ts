@@ -13,7 +13,8 @@ type Partitioner = (record: { topic: string; message: Message }) => number;
 export interface Producer {
   connect(): Promise<void>;
   disconnect(): Promise<void>;
-  send(record: { topic: string; messages: Message[] }): Promise<{ partition: number; baseOffset: string }[]>;
+  /** With a broker before 0.11, kafkajs calls the first offset `offset`. */
+  send(record: { topic: string; messages: Message[] }): Promise<{ partition: number; baseOffset?: string; offset?: string }[]>;
 }
 
 export interface Delivery {
