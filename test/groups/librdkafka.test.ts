@@ -125,16 +125,23 @@ test("the group's leader assigns new partitions that its own metadata had yet to
 test.each([
   { client: "librdkafka", goesOn: false },
   { client: "java", goesOn: true },
-])("$client, restarted while it reads again after a seek, goes on from there: $goesOn", ({ client, goesOn }) => {
-  const { billing } = playLibrdkafka({
-    duration: "45s",
-    producer: { rate: 10, stop: "20s" },
-    group: { client, processingTime: "90ms" },
-    config: { "auto.offset.reset": "earliest", "auto.commit.interval.ms": 1000, ...(goesOn && { "max.poll.records": 1 }) },
-    timeline: [
-      { at: "24s", do: "seek", group: "billing", to: "earliest" },
-      { at: "25s", do: "stop", target: "billing-0", for: "100ms" },
-    ],
-  });
-  expect(billing.reprocessed > 100).toBe(goesOn);
-});
+])(
+  "$client, restarted while it reads again after a seek, goes on from there: $goesOn",
+  ({ client, goesOn }) => {
+    const { billing } = playLibrdkafka({
+      duration: "45s",
+      producer: { rate: 10, stop: "20s" },
+      group: { client, processingTime: "90ms" },
+      config: {
+        "auto.offset.reset": "earliest",
+        "auto.commit.interval.ms": 1000,
+        ...(goesOn && { "max.poll.records": 1 }),
+      },
+      timeline: [
+        { at: "24s", do: "seek", group: "billing", to: "earliest" },
+        { at: "25s", do: "stop", target: "billing-0", for: "100ms" },
+      ],
+    });
+    expect(billing.reprocessed > 100).toBe(goesOn);
+  },
+);

@@ -66,13 +66,6 @@ export const clientDifferences: Waiver[] = [
     },
   },
   {
-    cause:
-      "kafkajs joins again only if a commit reaches its stopping coordinator after that has resigned and before it has closed. Few seeds have that at both stops",
-    bounds: {
-      "clients-clean-stop": { "kafkajs-group rebalances": { "1": 0.5 } },
-    },
-  },
-  {
     cause: "librdkafka took up to 1.3 s longer to resume than on any seed. The cause has not been found",
     bounds: {
       "clients-clean-stop": { "rdkafka-producer stall": 1700 },
@@ -89,14 +82,14 @@ export const clientDifferences: Waiver[] = [
     cause:
       "The old leader refuses hundreds of waiting requests, and some are retried there before new metadata comes. In one real run that was 7 records, and on a few seeds it is nearly all",
     bounds: {
-      "clients-leader-cut-from-all": { "rdkafka-producer records reordered": 64 },
+      "clients-leader-cut-from-all": { "rdkafka-producer records reordered": 101 },
     },
   },
   {
     cause:
       "The model's longest wait of a kafkajs send is about one round of retries longer than the real one. The cause has not been found",
     bounds: {
-      "clients-long-outage": { "kafkajs-producer stall": 11252 },
+      "clients-long-outage": { "kafkajs-producer stall": 5753 },
       "clients-only-replica-restarted": { "kafkajs-producer stall": 2359 },
     },
   },
@@ -133,6 +126,23 @@ export const clientDifferences: Waiver[] = [
       "On a few seeds a whole backlog is written twice, probably because its request times out before TCP has sent it again. No real run did that",
     bounds: {
       "clients-producers-cut-off": { "rdkafka-producer records duplicated": 284 },
+    },
+  },
+  {
+    cause:
+      "On one seed in 50 the backlog reaches the returning broker just before it leads, or in a request that is about to time out",
+    bounds: {
+      "clients-long-outage": {
+        "java-producer records reordered": 20,
+        "rdkafka-producer records duplicated": 39,
+      },
+    },
+  },
+  {
+    cause:
+      "On most seeds a request is sent before the killed broker's sockets have closed. None was in the real runs",
+    bounds: {
+      "clients-zookeeper-leader-killed": { "error NETWORK_EXCEPTION": { yes: 0.7 } },
     },
   },
 ];

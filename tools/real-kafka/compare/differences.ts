@@ -23,17 +23,6 @@ export const differences: Waiver[] = [
   },
   {
     cause:
-      "In one run of three, the new controller fenced the dead broker 2 s later than in the others. Too few seeds are that late",
-    bounds: {
-      "kraft-controller-failover": {
-        "broker fenced": 1400,
-        "first leader elected": 1400,
-        "ISR first shrank": 1400,
-      },
-    },
-  },
-  {
-    cause:
       "A follower that asks a new leader too early backs off for 1 s, in the model too. On the loaded machine the brokers took longer to take up their new roles, and did so at different times",
     bounds: {
       "kraft-rolling-restart": { "checkout stall": 1900 },

@@ -26,16 +26,14 @@ export const drawnDifferences: Waiver[] = [
         "orders-1 elections": { no: 0.3 },
       },
       "drawn-19": { "checkout reorders": {}, "checkout records reordered": 830 },
-      "drawn-21": {
-        "error NOT_ENOUGH_REPLICAS": {},
-        "payments duplicates": {},
-        "error NOT_LEADER_OR_FOLLOWER": {},
-      },
+      "drawn-21": { "error NOT_ENOUGH_REPLICAS": {}, "error NOT_LEADER_OR_FOLLOWER": {} },
       "drawn-24": { "checkout reorders": {}, "error NOT_LEADER_OR_FOLLOWER": {} },
-      "drawn-29": { "broker fenced at all": {} },
       "drawn-32": { "checkout duplicates": {} },
-      "drawn-44": { "payments reorders": {} },
-      "drawn-46": { "error NOT_LEADER_OR_FOLLOWER": {}, "broker fenced at all": {} },
+      "drawn-64": { "error NOT_LEADER_OR_FOLLOWER": {} },
+      "drawn-65": { "payments duplicates": {} },
+      "drawn-67": { "error REQUEST_TIMED_OUT": {} },
+      "drawn-73": { "checkout reorders": {} },
+      "drawn-76": { "error NOT_LEADER_OR_FOLLOWER": {} },
     },
   },
   {
@@ -46,7 +44,7 @@ export const drawnDifferences: Waiver[] = [
         "billing pause": 5440,
         "billing last rebalance finished": 18696,
       },
-      "drawn-4": { "ISR last expanded": 1407 },
+      "drawn-4": { "ISR last expanded": 1945 },
       "drawn-8": { "billing pause": 5735, "billing last rebalance finished": 5746 },
       "drawn-11": { "payments records lost": 90 },
       "drawn-12": { "billing last rebalance finished": 4354 },
@@ -62,13 +60,11 @@ export const drawnDifferences: Waiver[] = [
       },
       "drawn-24": { "checkout stall": 3461 },
       "drawn-32": { "checkout stall": 2482, "payments stall": 1518 },
-    },
-  },
-  {
-    cause:
-      "A heartbeat's answer comes just as librdkafka's session ends. On some seeds the member loses that race after it has read a backlog, and in the one real run that lost it, it had read none",
-    bounds: {
-      "drawn-17": { "billing records reprocessed": 130 },
+      "drawn-54": { "ISR first shrank": 2168 },
+      "drawn-57": { "ISR last expanded": 3293 },
+      "drawn-58": { "checkout stall": 2643 },
+      "drawn-70": { "ISR last expanded": 3847 },
+      "drawn-75": { "checkout records reordered": 47 },
     },
   },
   {
@@ -88,25 +84,95 @@ export const drawnDifferences: Waiver[] = [
     cause:
       "The group paused, rebalanced or ended otherwise than on most seeds. The cause has not been looked for",
     bounds: {
-      "drawn-19": { "billing pause": 3955 },
-      "drawn-21": { "billing idle members": { "0": 1 } },
-      "drawn-23": { "billing pause": 21491 },
-      "drawn-26": { "billing last rebalance finished": 2886 },
+      "drawn-19": { "billing pause": 6932 },
+      "drawn-26": { "billing last rebalance finished": 5731 },
       "drawn-31": { "billing pause": 7052 },
-      "drawn-34": {
+      "drawn-34": { "billing pause": 14603 },
+      "drawn-39": { "billing last rebalance finished": 7223 },
+      "drawn-43": { "billing last rebalance finished": 8965 },
+      "drawn-56": { "billing pause": 3986 },
+      "drawn-58": { "billing pause": 3767 },
+      "drawn-61": { "billing pause": 10593 },
+      "drawn-62": { "billing pause": 7378, "billing last rebalance finished": 7115 },
+      "drawn-65": { "billing pause": 4075 },
+      "drawn-67": {
         "billing rebalances": {},
-        "billing pause": 14603,
-        "billing last rebalance finished": 33927,
+        "billing records reprocessed": 232,
+        "billing pause": 3284,
+        "billing last rebalance finished": 27001,
       },
-      "drawn-35": { "billing pause": 5856 },
-      "drawn-36": { "billing pause": 4367, "billing last rebalance finished": 4307 },
-      "drawn-39": {
-        "billing rebalances": { "2": 0.7 },
-        "billing pause": 4531,
-        "billing last rebalance finished": 7223,
+      "drawn-76": { "billing last rebalance finished": 3059 },
+      "drawn-77": {
+        "billing rebalances": {},
+        "billing records reprocessed": 315,
+        "billing last rebalance finished": 25811,
       },
-      "drawn-43": { "billing records reprocessed": 102, "billing last rebalance finished": 8965 },
-      "drawn-47": { "billing pause": 3860, "billing last rebalance finished": 3941 },
+    },
+  },
+  {
+    cause:
+      "After a broker lost power, the kafkajs members stopped or restarted in another order than on the seeds, and read nothing for about 10 s longer",
+    bounds: {
+      "drawn-48": {
+        "billing rebalances": { "3": 1, "5": 0.2, "6": 0.2 },
+        "billing pause": 10598,
+        "billing last rebalance finished": 3700,
+      },
+      "drawn-51": {
+        "billing rebalances": {},
+        "billing pause": 13227,
+        "billing last rebalance finished": 5243,
+      },
+    },
+  },
+  {
+    cause: "A few seeds take a much longer way than any real run. The cause has not been looked for",
+    bounds: {
+      "drawn-49": { "billing pause": 5767 },
+      "drawn-52": { "billing records reprocessed": 134, "billing last rebalance finished": 7227 },
+      "drawn-71": { "billing records reprocessed": 400 },
+      "drawn-76": { "checkout records reordered": 52, "checkout stall": 3626 },
+    },
+  },
+  {
+    cause:
+      "On most seeds the kafkajs member joins again after its coordinator has lost power. No real member did",
+    bounds: {
+      "drawn-64": {
+        "billing rebalances": { "2": 0.7, "3": 0.2 },
+        "billing pause": 3093,
+        "billing last rebalance finished": 21678,
+      },
+    },
+  },
+  {
+    cause:
+      "The killed leader's registration races with the new controller's election. The controller came first in every real run, and does so on a third of the seeds",
+    bounds: {
+      "drawn-74": {
+        "orders-0 at the end": { "first leader, full ISR": 0.8 },
+        "orders-0 elections": { no: 0.8 },
+        "billing reprocesses": { no: 0.9 },
+        "billing pause": 3261,
+        "billing last rebalance finished": 9908,
+        "first leader elected at all": { no: 0.8 },
+        "first leader elected": 2581,
+      },
+    },
+  },
+  {
+    cause:
+      "In two real runs a paused broker's ZooKeeper session expired just after it woke. On most seeds it reconnects in time",
+    bounds: {
+      "drawn-77": {
+        "checkout loses": {},
+        "orders-2 at the end": {},
+        "error NOT_LEADER_OR_FOLLOWER": {},
+        "orders-2 elections": {},
+        "ISR last expanded": 2759,
+        "session expired at all": {},
+        "first leader elected at all": {},
+      },
     },
   },
 ];

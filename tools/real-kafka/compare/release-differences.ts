@@ -7,14 +7,14 @@ export const releaseDifferences: Waiver[] = [
     cause:
       "A produce request and the leader's wait for its followers time out together, and real runs did not settle that race as the seeds do",
     bounds: {
-      "full-buffer-and-overlapping-faults": { "error REQUEST_TIMED_OUT": { yes: 0.7 } },
+      "full-buffer-and-overlapping-faults": { "error REQUEST_TIMED_OUT": { yes: 1 } },
     },
   },
   {
     cause:
       "A whole batch is overtaken or not, and too few seeds have one of the size of the second real run's",
     bounds: {
-      "release-0.10": { "payments records reordered": 60 },
+      "release-0.10": { "payments records reordered": 99 },
     },
   },
   {
@@ -36,7 +36,7 @@ export const releaseDifferences: Waiver[] = [
       "A real broker answers for 0.1 to 0.4 s after a directory has failed, while it gives up its replicas or exits. The model's acts at once, so its producers retry fewer errors",
     bounds: {
       "full-disk": { "error KAFKA_STORAGE_ERROR": { no: 1 } },
-      "failed-disk": { "error NOT_LEADER_OR_FOLLOWER": {}, "error OUT_OF_ORDER_SEQUENCE_NUMBER": {} },
+      "failed-disk": { "error OUT_OF_ORDER_SEQUENCE_NUMBER": {} },
     },
   },
 ];

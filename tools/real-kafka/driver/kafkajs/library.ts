@@ -14,7 +14,10 @@ export interface Producer {
   connect(): Promise<void>;
   disconnect(): Promise<void>;
   /** With a broker before 0.11, kafkajs calls the first offset `offset`. */
-  send(record: { topic: string; messages: Message[] }): Promise<{ partition: number; baseOffset?: string; offset?: string }[]>;
+  send(record: {
+    topic: string;
+    messages: Message[];
+  }): Promise<{ partition: number; baseOffset?: string; offset?: string }[]>;
 }
 
 export interface Delivery {

@@ -91,7 +91,9 @@ export class ProducerApplication extends Application<ProducerPlan> {
   private async send(topic: string, messages: Message[]): Promise<void> {
     try {
       const answers = await this.producer.send({ ...this.options, topic, messages });
-      const offsets = new Map(answers.map((each) => [each.partition, Number(each.baseOffset ?? each.offset)]));
+      const offsets = new Map(
+        answers.map((each) => [each.partition, Number(each.baseOffset ?? each.offset)]),
+      );
       for (const message of messages) {
         const partition = this.placed.get(message) ?? -1;
         const offset = offsets.get(partition);
