@@ -17,11 +17,11 @@ it.each(recordingNames().filter((name) => isThorough || !SLOW.includes(name)))(
     const workload = workloadOf(recording);
     const model: Result[] = [];
     let complaints: string[];
-    // To save time, this stops as soon as the seeds so far pass. `npm run fidelity` always plays them all.
+    // To save time, a quick run stops as soon as the seeds so far pass.
     do {
       model.push(simulateRecording(recording, model.length + 1));
       complaints = complaintsAbout(name, compare(recording.runs, model, workload), differences);
-    } while (complaints.length > 0 && model.length < SEEDS);
+    } while ((isThorough || complaints.length > 0) && model.length < SEEDS);
 
     expect(complaints).toEqual([]);
     expect(recording.use).toMatch(/^(held-out|correction)$/);

@@ -1,5 +1,5 @@
 // Where the model and a scenario that was drawn at random disagree, and by how much at most.
-// From drawn-18 on they are held out, so their causes have not been looked for.
+// From drawn-48 on they are held out, so no rule has been changed for them.
 
 import type { Waiver } from "./waivers.ts";
 
@@ -81,15 +81,11 @@ export const drawnDifferences: Waiver[] = [
     },
   },
   {
-    cause:
-      "The group paused, rebalanced or ended otherwise than on most seeds. The cause has not been looked for",
+    cause: "The group paused, rebalanced or ended otherwise than on most seeds. The cause is not known",
     bounds: {
       "drawn-19": { "billing pause": 6932 },
-      "drawn-26": { "billing last rebalance finished": 5731 },
       "drawn-31": { "billing pause": 7052 },
-      "drawn-34": { "billing pause": 14603 },
       "drawn-39": { "billing last rebalance finished": 7223 },
-      "drawn-43": { "billing last rebalance finished": 8965 },
       "drawn-56": { "billing pause": 3986 },
       "drawn-58": { "billing pause": 3767 },
       "drawn-61": { "billing pause": 10593 },
@@ -108,6 +104,19 @@ export const drawnDifferences: Waiver[] = [
         "billing last rebalance finished": 25811,
       },
     },
+  },
+  {
+    cause:
+      "On a few seeds a kafkajs commit fails while its fetch waits for the leader that has no power, so the member is evicted",
+    bounds: { "drawn-26": { "billing last rebalance finished": 5731 } },
+  },
+  {
+    cause: "In one real run a commit came before the power cut, so the member stayed with the dead leader",
+    bounds: { "drawn-34": { "billing pause": 14603 } },
+  },
+  {
+    cause: "On some seeds the broker is fenced before the controller pauses, so no member's session ends",
+    bounds: { "drawn-43": { "billing last rebalance finished": 8965 } },
   },
   {
     cause:

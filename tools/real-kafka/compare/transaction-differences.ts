@@ -7,7 +7,7 @@ export const transactionDifferences: Waiver[] = [
     cause:
       "The real member got its partitions at 3.3 to 3.6 s, and the model's does by 3.5 s. So an automatic commit, 10 s later, fell on either side of the kill at 13.5 s, where the model's comes before it",
     bounds: {
-      "transactions-held-out-pipelines-killed": {
+      "transactions-pipelines-killed-2": {
         "shipping reprocesses": {},
         "shipping repeats output": {},
         "shipping records reprocessed": 230,
