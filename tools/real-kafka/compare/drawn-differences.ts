@@ -88,7 +88,6 @@ export const drawnDifferences: Waiver[] = [
       "drawn-39": { "billing last rebalance finished": 7223 },
       "drawn-56": { "billing pause": 3986 },
       "drawn-58": { "billing pause": 3767 },
-      "drawn-61": { "billing pause": 10593 },
       "drawn-62": { "billing pause": 7378, "billing last rebalance finished": 7115 },
       "drawn-65": { "billing pause": 4075 },
       "drawn-67": {
@@ -139,6 +138,7 @@ export const drawnDifferences: Waiver[] = [
     bounds: {
       "drawn-49": { "billing pause": 5767 },
       "drawn-52": { "billing records reprocessed": 134, "billing last rebalance finished": 7227 },
+      "drawn-61": { "billing last rebalance finished": 3145 },
       "drawn-71": { "billing records reprocessed": 400 },
       "drawn-76": { "checkout records reordered": 52, "checkout stall": 3626 },
     },
