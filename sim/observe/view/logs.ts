@@ -68,12 +68,19 @@ export class Logs {
     return replicas;
   }
 
-  /** Returns the live leader's log or, without a live leader, the longest replica's. */
+  /**
+   * Returns the live leader's log or, without a live leader, the longest of those written in the latest leader epoch.
+   * An earlier leader's can be longer, with records that its successors have replaced.
+   */
   best(tp: TopicPartition): LogView {
     const leader = this.liveLeader(tp);
     if (leader) return leader;
     const logs = this.replicas(tp).map((replica) => replica.log);
-    return logs.length > 0 ? highest(logs, (log) => log.endOffset) : this.on("", tp);
+    const epochOf = ({ batches }: LogView) => batches.at(-1)?.leaderEpoch ?? Infinity;
+    const latestEpoch = Math.max(...logs.map(epochOf).filter(Number.isFinite));
+    // A log that retention has emptied tells no epoch, but still has its end offset.
+    const latest = logs.filter((log) => epochOf(log) >= latestEpoch);
+    return latest.length > 0 ? highest(latest, (log) => log.endOffset) : this.on("", tp);
   }
 
   /**

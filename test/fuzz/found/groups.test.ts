@@ -111,3 +111,22 @@ it("waits for no second round in a kafkajs group whose topic came back with fewe
   expect(events.findLast(({ type }) => type === "rebalance-finished")).toMatchObject({ unowned: 0 });
   expect(report.settled).toBe(true);
 });
+
+it("counts an earlier leader's replaced records as lost, and not as skipped, while every replica is down", () => {
+  const report = simulate({
+    kafka: "4.1",
+    duration: "22s",
+    brokers: 3,
+    topics: [{ name: "t", assignment: [[0, 1]] }],
+    producers: [{ name: "p", topic: "t", rate: 50, config: { acks: 1 } }],
+    groups: [{ name: "g", topics: ["t"], config: { "auto.offset.reset": "earliest" } }],
+    timeline: [
+      { at: "4s", do: "cut", target: "broker-0", from: ["brokers"] },
+      { at: "6s", do: "set-rate", producer: "p", rate: 2 },
+      { at: "6s", do: "kill", target: "broker-0" },
+      { at: "20s", do: "kill", target: "broker-1" },
+    ],
+  });
+  expect(report.records.lost).toBeGreaterThan(90);
+  expect(report.groups.g.skipped).toBe(0);
+});
