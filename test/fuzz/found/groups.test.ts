@@ -112,7 +112,7 @@ it("waits for no second round in a kafkajs group whose topic came back with fewe
   expect(report.settled).toBe(true);
 });
 
-it("counts an earlier leader's replaced records as lost, and not as skipped, while every replica is down", () => {
+it("counts an earlier leader's replaced records as at risk, and not as skipped, while every replica is down", () => {
   const report = simulate({
     kafka: "4.1",
     duration: "22s",
@@ -127,6 +127,6 @@ it("counts an earlier leader's replaced records as lost, and not as skipped, whi
       { at: "20s", do: "kill", target: "broker-1" },
     ],
   });
-  expect(report.records.lost).toBeGreaterThan(90);
+  expect(report.records.atRisk).toBe(100);
   expect(report.groups.g.skipped).toBe(0);
 });
