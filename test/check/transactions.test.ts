@@ -58,6 +58,13 @@ describe("a check finds, shows and mends", () => {
       "repeated",
       ["groups.g.client=java-3.9"],
     ],
+    [
+      "a plain pipeline that commits what it has not written",
+      pipeline({ brokers: 6, writesTo: { exactlyOnce: false }, config: { "enable.auto.commit": true } }),
+      "cut-then-gone",
+      "dropped",
+      ["groups.g.commit=after-processing", "groups.g.config.enable.auto.commit=false"],
+    ],
   ])("%s", (_, scenario, mode, harm, set) => {
     const failure = firstFailure(scenario, mode, harm);
     const affected = affectedBy(failure.experiment.subject, new Set(failure.topics));

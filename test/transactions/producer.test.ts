@@ -106,6 +106,38 @@ describe.each(both)("on Kafka %s", (kafka) => {
   });
 });
 
+describe("a hanging transaction is traced to", () => {
+  const causeAfter = (brokerConfig, replicas, faults) =>
+    play(
+      writing({
+        kafka: "3.5",
+        brokers: 4,
+        brokerConfig: { "zookeeper.session.timeout.ms": 6000, ...brokerConfig },
+        topics: [{ name: "in", assignment: [replicas] }],
+        producer: { rate: 0, transaction: { every: "5s" } },
+        timeline: [{ at: "4s", do: "produce", producer: "p", count: 3 }, ...faults],
+      }),
+    ).finding("hanging-transaction");
+  const unclean = { "unclean.leader.election.enable": true, "replica.lag.time.max.ms": 2000 };
+
+  test("a coordinator that lost its log", () => {
+    const log = { "transaction.state.log.replication.factor": 1, "transaction.state.log.min.isr": 1 };
+    const cut = { at: "4.5s", do: "power-off", target: "transaction-coordinator:p", for: "5s" };
+    expect(causeAfter(log, [3, 0, 1], [cut])).toContain("__transaction_state-0 lost records");
+  });
+
+  test.each([
+    ["stays away", {}],
+    ["returns and drops it", { for: "9s" }],
+  ])("a marker that only one replica had, which %s", (_, length) => {
+    const faults = [
+      { at: "4.5s", do: "cut", target: "broker-3", from: "broker-1", for: "11s" },
+      { at: "15s", do: "kill", target: "broker-3", ...length },
+    ];
+    expect(causeAfter({ ...unclean, "min.insync.replicas": 1 }, [3, 1], faults)).toContain("held the marker");
+  });
+});
+
 describe("a write that arrives after its transaction was aborted", () => {
   const late = (kafka, brokerConfig = {}, more = []) =>
     play(
@@ -134,6 +166,11 @@ describe("a write that arrives after its transaction was aborted", () => {
     const { finding, partitions } = late(kafka, brokerConfig);
     expect(finding("hanging-transaction") !== undefined).toBe(hangs);
     expect(partitions["in-0"].lastStableOffset < partitions["in-0"].highWatermark).toBe(hangs);
+  });
+
+  test("is named as the cause though a follower has lost records since", () => {
+    const { finding } = late("3.5", {}, [{ at: "15s", do: "power-off", target: "broker-0", for: "2s" }]);
+    expect(finding("hanging-transaction")).toContain("A delayed write");
   });
 
   test("is committed with the producer's next transaction before 3.6, which the audit sees", () => {

@@ -16,6 +16,8 @@ export class Logs {
   readonly disks = new Map<string, ReadonlyMap<TopicPartition, LogView>>();
   /** Leader epochs of which some replica lost records to a power cut or a wiped disk. */
   private readonly erasedEpochs = new Map<TopicPartition, Set<number>>();
+  /** The highest offset at which a replica has dropped a marker, by producer id. */
+  private readonly droppedMarkers = new Map<TopicPartition, Map<number, number>>();
 
   constructor(
     private readonly topology: Topology,
@@ -23,6 +25,11 @@ export class Logs {
   ) {}
 
   truncated({ tp, reason, dropped }: Extract<DataEvent, { type: "log-truncated" }>): void {
+    for (const { marker, baseOffset } of dropped) {
+      if (!marker) continue;
+      const offsets = entryOf(this.droppedMarkers, tp, () => new Map());
+      offsets.set(marker.producerId, Math.max(baseOffset, offsets.get(marker.producerId) ?? 0));
+    }
     if (reason !== "power-loss" && reason !== "wiped") return;
     for (const batch of dropped) entryOf(this.erasedEpochs, tp, () => new Set()).add(batch.leaderEpoch);
   }
@@ -30,6 +37,16 @@ export class Logs {
   /** Whether some replica lost records of it to a power cut or a wiped disk. */
   hasErased(tp: TopicPartition): boolean {
     return this.erasedEpochs.has(tp);
+  }
+
+  /** Whether any broker holds, or once held, a marker of this producer past this offset. */
+  hadMarkerAfter(tp: TopicPartition, producerId: number, offset: number): boolean {
+    const isLater = ({ marker, baseOffset }: RecordBatch) =>
+      baseOffset > offset && marker?.producerId === producerId;
+    return (
+      (this.droppedMarkers.get(tp)?.get(producerId) ?? -1) > offset ||
+      [...this.disks.values()].some((logs) => logs.get(tp)?.batches.some(isLater))
+    );
   }
 
   on(node: string, tp: TopicPartition): LogView {

@@ -4,7 +4,7 @@ import { SECOND } from "../../kernel/time.ts";
 import type { LogView } from "../../protocol/facts/data.ts";
 import type { TransactionState } from "../../protocol/facts/transactions.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
-import type { TransactionMetadata } from "../../protocol/transactions.ts";
+import { COMPLETED, preparedResult, type TransactionMetadata } from "../../protocol/transactions.ts";
 
 /** A shorter transaction holds up no reader long enough to be explained. */
 export const NOTABLE_US = SECOND;
@@ -36,6 +36,8 @@ export class Transactions {
   /** By cluster prefix and transactional id. */
   private readonly current = new Map<string, TransactionState>();
   private readonly long: TransactionPeriod[] = [];
+  /** States after which a coordinator went on without some of their partitions, and wrote those no marker. */
+  private readonly forgotten: { metadata: TransactionMetadata; atUs: number }[] = [];
 
   constructor(
     private readonly clock: Clock,
@@ -55,6 +57,10 @@ export class Transactions {
       now - before.startUs >= NOTABLE_US
     )
       this.long.push({ metadata: before, fromUs: before.startUs, toUs: now });
+    if (before && !completes(metadata, before)) {
+      const partitions = before.partitions.filter((tp) => !metadata.partitions.includes(tp));
+      if (partitions.length > 0) this.forgotten.push({ metadata: { ...before, partitions }, atUs: now });
+    }
     this.current.set(key, fact);
     this.byProducerId.set(`${prefix} ${metadata.producerId}`, metadata);
   }
@@ -67,6 +73,14 @@ export class Transactions {
   /** The transactions that had this partition for a second or more, and have ended. */
   longOn(tp: TopicPartition): TransactionPeriod[] {
     return this.long.filter(({ metadata }) => metadata.partitions.includes(tp));
+  }
+
+  /** Whether a coordinator once stored this transaction in `tp`, and no coordinator has completed it. */
+  wasNeverCompleted({ metadata, sinceUs = 0 }: OpenTransaction, tp: TopicPartition): boolean {
+    const since = this.forgotten.flatMap((each) => (each.atUs >= sinceUs ? each.metadata : []));
+    return [metadata, ...since].some(
+      ({ producerId, partitions }) => producerId === metadata.producerId && partitions.includes(tp),
+    );
   }
 
   /** Oldest first. A coordinator that has lost its log has forgotten what it stored, which `isForgotten` tells. */
@@ -85,4 +99,9 @@ export class Transactions {
       return { firstOffset, sinceUs, metadata, isHanging: !isKnown };
     });
   }
+}
+
+function completes(next: TransactionMetadata, before: TransactionMetadata): boolean {
+  const result = preparedResult(before.phase);
+  return result !== null && next.phase === COMPLETED[result] && next.startUs === before.startUs;
 }

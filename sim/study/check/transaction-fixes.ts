@@ -1,7 +1,7 @@
 // The changes that might mend a problem of transactions or of a pipeline.
 
 import { agreeing, counted, listed } from "../../kernel/wording.ts";
-import { inOwnWords, ownNameFor } from "../../protocol/settings/client-words.ts";
+import { inOwnWords, modelNameOf, ownNameFor } from "../../protocol/settings/client-words.ts";
 import type { Harm } from "../judge/harm.ts";
 import { RECOMMENDED } from "../judge/recommended.ts";
 import { sharingIds, transactionalTopics } from "../judge/transaction-hazards.ts";
@@ -19,6 +19,7 @@ export function transactionFixes(affected: Affected, harms: ReadonlySet<Harm>): 
     // A reader that waits for commits is no help with any other harm, and can only read less.
     ...(harms.has("read-aborted") ? readCommitted(affected) : []),
     ...(harms.has("repeated") ? fencedMembers(affected) : []),
+    ...(harms.has("dropped") ? commitsAfterWriting(affected) : []),
   ];
 }
 
@@ -99,6 +100,34 @@ function fencedMembers({ subject, groups }: Affected): Fix[] {
   return fix(
     "fencing",
     `the client of ${names} does not tell the group which member commits (KIP-447)`,
+    changes,
+  );
+}
+
+/** A plain pipeline that flushes its output before each commit gets no further than its writes do. */
+function commitsAfterWriting({ subject, groups }: Affected): Fix[] {
+  const hasty = groups.filter((index) => {
+    const { output, commit } = subject.cluster.groups[index];
+    return output && (commit === "auto" || commit === "before-processing");
+  });
+  const changes = hasty.flatMap((index) => {
+    const { name, commit, client } = subject.cluster.groups[index];
+    const path = pathOf(subject, "groups", name);
+    const inWords = `have ${name} flush its producer and then commit, in place of ${commit === "auto" ? "automatic commits" : "committing first"}`;
+    // A setting that asks for automatic commits would contradict the style.
+    const settings = Object.entries(subject.scenario.groups[index].config ?? {}).filter(
+      ([setting]) =>
+        commit === "auto" && modelNameOf("consumer", setting, client.dialect) === "enable.auto.commit",
+    );
+    return [
+      { ...change(`${path}.commit`, commit, "after-processing"), inWords },
+      ...settings.map(([setting, was]) => change(`${path}.config.${setting}`, was, false)),
+    ];
+  });
+  const names = hasty.map((index) => subject.cluster.groups[index].name);
+  return fix(
+    "commit",
+    `${listed(names)} ${agreeing(names, "commits", "commit")} offsets before the output is written`,
     changes,
   );
 }

@@ -155,14 +155,12 @@ export const partitionsWithTransactions = ({ allMetadata, logs }: ClusterView): 
     .filter(({ cluster }) => cluster.plan.transactionLog !== null)
     .flatMap((metadata) => metadata.all().flatMap(({ tp }) => (logs.best(tp).transactions ? tp : [])));
 
-function whyHanging(
-  tp: TopicPartition,
-  { metadata, sinceUs = 0 }: OpenTransaction,
-  clusterView: ClusterView,
-): Why {
-  const { eventIndex, logs, nowUs } = clusterView;
+/** Its coordinator forgot it, or the partition lost its marker, or else it began after its marker. */
+function whyHanging(tp: TopicPartition, open: OpenTransaction, clusterView: ClusterView): Why {
+  const { eventIndex, logs, transactions, nowUs } = clusterView;
+  const { metadata, firstOffset, sinceUs = 0 } = open;
   const partition = logPartitionOf(metadata.transactionalId, tp, clusterView) as TopicPartition;
-  if (logs.hasErased(partition)) {
+  if (transactions.wasNeverCompleted(open, tp)) {
     const moved = eventIndex
       .all("transaction-coordinator-moved")
       .findLast(({ clients }) => clients.includes(metadata.node));
@@ -175,7 +173,7 @@ function whyHanging(
   const unclean = eventIndex
     .between("leader-elected", tp.name, sinceUs / MS, nowUs / MS)
     .findLast(({ reason }) => reason === "unclean-election");
-  if (unclean || logs.hasErased(tp))
+  if (logs.hadMarkerAfter(tp, metadata.producerId, firstOffset))
     return {
       text: `${tp.name} lost the end of its log, which held the marker.`,
       causes: [unclean ?? truncation],
