@@ -106,6 +106,22 @@ describe("librdkafka's producer", () => {
     expect(used("murmur2_random")).toHaveLength(3);
   });
 
+  test("repeats a retry on one partition, although idempotent, when records time out on another", () => {
+    const fields = (timeout) => ({
+      topics: [{ name: "t", assignment: [[0], [1, 2]] }],
+      producer: { config: { "enable.idempotence": true, ...timeout } },
+      timeline: [
+        { at: "10s", do: "kill", target: "broker-0" },
+        { at: "19s", do: "cut", target: "broker-2", from: "broker-1", for: "4s" },
+      ],
+    });
+    const own = (ms) => ({ "message.timeout.ms": ms, "request.timeout.ms": 500 });
+    expect(play("librdkafka", fields(own(10_000))).records.duplicated).toBeGreaterThan(0);
+    expect(play("librdkafka", fields(own(100_000))).records.duplicated).toBe(0);
+    const java = { "delivery.timeout.ms": 10_000, "request.timeout.ms": 500 };
+    expect(play("java", fields(java)).records.duplicated).toBe(0);
+  });
+
   test("stops for good, if idempotent, when the leader lacks what it acknowledged", () => {
     const fields = {
       topics: [{ name: "t", assignment: [[0, 1]], config: { "unclean.leader.election.enable": true } }],

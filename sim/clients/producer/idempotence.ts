@@ -22,11 +22,11 @@ export class Idempotence {
   holdsBack(batch: ProducerBatch): boolean {
     const { queue } = batch;
     if (this.producerId === NO_PRODUCER_ID) return true;
-    if (this.context.rules.onePartitionPerRequest && queue.inFlight > 0) {
+    if (this.context.rules.drainsBeforeRetry && queue.inFlight > 0) {
       // librdkafka sends nothing to a new leader until the requests to the old one have ended.
       if (queue.sentTo !== queue.node) return true;
-      // It retries, or begins a new epoch, only once the partition has nothing in flight.
-      if (batch.sequence !== NO_SEQUENCE || queue.incomplete[0]?.renumbered) return true;
+      // It retries only once the partition has nothing in flight.
+      if (batch.sequence !== NO_SEQUENCE) return true;
       // It means to limit a partition to five requests in flight, but it counts their records.
       if (sumOf(queue.incomplete, ({ count }) => count) >= 5) return true;
     }
@@ -47,11 +47,12 @@ export class Idempotence {
     queue.nextSequence += batch.count;
   }
 
-  acknowledged({ queue, sequence, count, renumbered }: ProducerBatch): void {
-    // The leader has a renumbered batch under its old number. librdkafka's new numbers begin after it, but Java's count it,
-    // so that its next batch is refused and raises the epoch again.
-    if (renumbered && this.context.rules.onePartitionPerRequest) this.renumber(queue);
-    else queue.ackedSequence = Math.max(queue.ackedSequence, sequence + count);
+  /** A batch that already has its numbers is about to be sent again. */
+  retrying(_batch: ProducerBatch): void {}
+
+  acknowledged({ queue, sequence, count }: ProducerBatch): void {
+    // A renumbered batch counts too, though the leader has it under its old number. So the next is refused, and raises the epoch again.
+    queue.ackedSequence = Math.max(queue.ackedSequence, sequence + count);
     this.resolve(queue);
   }
 
@@ -59,18 +60,12 @@ export class Idempotence {
   recovers(batch: ProducerBatch, error: ErrorCode): boolean {
     if (error !== "OUT_OF_ORDER_SEQUENCE_NUMBER" && error !== "UNKNOWN_PRODUCER_ID") return false;
     const { queue } = batch;
-    const { rules, probe, process } = this.context;
+    const { rules } = this.context;
     if (rules.afterSequenceError === "fails") return false;
     const unresolved = queue.unresolvedSequence !== NO_SEQUENCE;
     // It was refused only because an earlier batch has not been written yet.
     if (!unresolved && (batch.renumbered || batch.sequence !== queue.ackedSequence)) return true;
     if (!rules.producerBumpsEpoch) return false;
-    if (rules.afterSequenceError === "stops" && !unresolved && error === "OUT_OF_ORDER_SEQUENCE_NUMBER") {
-      if (!this.hasStopped)
-        probe.event({ type: "producer-stopped", node: process.name, tp: queue.stream.tp });
-      this.hasStopped = true;
-      return false;
-    }
     if (!unresolved || batch.sequence === queue.unresolvedSequence) this.bumpEpoch(queue);
     return true;
   }
@@ -80,7 +75,7 @@ export class Idempotence {
    * the sequence.
    */
   failed({ queue, sequence, count }: ProducerBatch, mayBeWritten: boolean, _error: SendError): void {
-    if (sequence === NO_SEQUENCE || this.hasStopped) return;
+    if (sequence === NO_SEQUENCE) return;
     if (!mayBeWritten) {
       this.bumpEpoch(queue);
       return;
@@ -109,14 +104,18 @@ export class Idempotence {
    * (KIP-360).
    */
   private bumpEpoch(queue: PartitionQueue): void {
-    const { probe, process } = this.context;
-    this.epoch++;
+    this.raiseEpoch();
     queue.unresolvedSequence = NO_SEQUENCE;
     this.renumber(queue);
+  }
+
+  protected raiseEpoch(): void {
+    const { probe, process } = this.context;
+    this.epoch++;
     probe.event({ type: "producer-epoch-bumped", node: process.name, epoch: this.epoch });
   }
 
-  private renumber(queue: PartitionQueue): void {
+  protected renumber(queue: PartitionQueue): void {
     if (queue.producerEpoch === this.epoch) queue.nextSequence = 0;
     for (const batch of queue.incomplete) {
       this.assignSequence(batch);

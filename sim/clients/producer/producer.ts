@@ -18,6 +18,7 @@ import { ProducerApplication } from "./application.ts";
 import { CopySender } from "./copy-sender.ts";
 import { DeliveryTracker, type SendCallbacks } from "./delivery-tracker.ts";
 import { Idempotence } from "./idempotence.ts";
+import { LibrdkafkaIdempotence } from "./librdkafka-idempotence.ts";
 import { OvertakingSends } from "./overtaking-sends.ts";
 import type { BulkBytes, NodeQueue, PartitionQueue, ProducerBatch } from "./partition-queue.ts";
 import { PartitionerFactory, type PartitionerName } from "./partitioner-factory.ts";
@@ -83,8 +84,9 @@ export class Producer implements Program, TransactionalSender {
     const { config } = setup;
     const transactions =
       config["transactional.id"] === "" ? null : new TransactionManager(context, config, this);
+    const Sequencing = context.rules.afterSequenceError === "stops" ? LibrdkafkaIdempotence : Idempotence;
     const idempotence =
-      transactions?.batches ?? (config["enable.idempotence"] ? new Idempotence(context) : null);
+      transactions?.batches ?? (config["enable.idempotence"] ? new Sequencing(context) : null);
     this.transactions = transactions;
     this.unconnected = context.isEstablished ? setup.topics : NONE;
     this.maxInFlight = config["max.in.flight.requests.per.connection"];

@@ -338,7 +338,7 @@ export class RecordAccumulator {
       this.idempotence?.assignSequence(batch);
       if (this.unordered === null) queue.incomplete.push(batch);
       else this.unordered.add(batch);
-    }
+    } else this.idempotence?.retrying(batch);
     if (batch.bulkBytes === null) queue.estimator?.batchClosed(batch.count);
     batch.renumbered = false;
     batch.triedEpoch = queue.leadership.leaderEpoch;

@@ -16,6 +16,7 @@ export const clientTraitTable = {
   failedConnectCostsRetry: { java: false, librdkafka: false, kafkajs: true, says: "A failed attempt to connect, or a partition without a leader, uses up a retry" },
   splitsLargeBatches: { java: true, librdkafka: false, kafkajs: false, says: "A batch that the broker finds too large is split, where the others fail it" },
   afterSequenceError: { java: "recovers", librdkafka: "stops", kafkajs: "fails", says: "When the leader has lost its last acknowledged batch, an idempotent producer `recovers`, `stops` for good, or `fails` that send" },
+  drainsBeforeRetry: { java: false, librdkafka: true, kafkajs: false, says: "An idempotent producer lets a partition's requests end before it retries or turns to a new leader, and has five records in flight at most" },
   reusesSequences: { java: false, librdkafka: false, kafkajs: true, says: "An idempotent producer gives a failed request's sequence numbers to whichever records it sends next" },
   repeatsEndTxn: { java: true, librdkafka: true, kafkajs: false, says: "A commit or an abort that meets a change of coordinator is tried again" },
 
