@@ -2,12 +2,18 @@
 
 import { Simulation } from "../../../sim/cluster/simulation.ts";
 import { parseMicroseconds, planScenario, type Report, readScenario } from "../../../sim/index.ts";
+import { MS } from "../../../sim/kernel/time.ts";
 import { offsetsPartitionOf } from "../../../sim/protocol/hashes.ts";
 import type { ClusterPlan } from "../../../sim/scenario/plan/cluster-plan.ts";
+import { machines } from "../../../sim/world/machines.ts";
 import type { RecordedRun, Recording, Result } from "../recording.ts";
+import { workloadOf } from "./workload.ts";
 
 /** The fractions of their multiples spread evenly between 0 and 1, however few are taken, and independently of each other. */
-const [GOLDEN_RATIO, ROOT_OF_TWO, ROOT_OF_THREE] = [0.618034, Math.SQRT2, 1.732051];
+const [GOLDEN_RATIO, ROOT_OF_TWO, ROOT_OF_THREE, ROOT_OF_SEVEN] = [0.618034, Math.SQRT2, 1.732051, 2.645751];
+
+/** In records a second. */
+const LIGHT_RATE = 100;
 
 /** These faults wait for `nft` or `ip` to start, where the others are signals. */
 const BY_PROGRAM = ["cut", "power-off"];
@@ -23,14 +29,27 @@ function latenessMs({ start }: RecordedRun, action: string, seed: number): numbe
 const teardownMs = (seed: number) => 18 / (1 - 0.82 * ((seed * ROOT_OF_THREE) % 1));
 
 /** The profile that was fitted to the machine that made the recordings. */
-const RECORDING_MACHINE = { profile: "two-cores" };
+const PROFILE = "two-cores";
 
-export function simulateRecording({ scenario, assignment, runs }: Recording, seed: number): Result {
+/**
+ * Whether a fault finds a request in flight depends on how long that one request takes. Of 3,540 sent just before a fault, a quarter took
+ * under 0.8 times as long as the profile says, half under 1.2, and nine in ten under 3.5. Under a heavy load such chances even out.
+ */
+function threadTimes(recording: Recording, seed: number) {
+  if (workloadOf(recording).rate > LIGHT_RATE) return {};
+  const slowness = 0.65 / (1 - 0.87 * ((seed * ROOT_OF_SEVEN) % 1));
+  const time = (us: number) => ({ time: (us * slowness) / MS });
+  return { networkThread: time(machines[PROFILE].networkUs), ioThread: time(machines[PROFILE].handlerUs) };
+}
+
+export function simulateRecording(recording: Recording, seed: number): Result {
+  const { scenario, assignment, runs } = recording;
   const topics = scenario.topics?.map(({ name, config }) => ({ name, config, assignment: assignment[name] }));
   const startup = startUpMs(runs, (node) => node.startsWith("broker-"), seed);
   const run = runs[seed % runs.length];
   const machine = {
-    ...RECORDING_MACHINE,
+    profile: PROFILE,
+    ...threadTimes(recording, seed),
     teardown: teardownMs(seed),
     clientStartup: consumerStartUpMs(scenario, runs, seed),
   };

@@ -8,6 +8,7 @@ import type { Disks } from "./disks.ts";
 import { borrowsTools, type Installation, type Installations, type Role } from "./installation.ts";
 import { driverCommand, OWN_JAVA } from "./libraries.ts";
 import { Network } from "./network.ts";
+import { RestartCalendar } from "./restart-calendar.ts";
 import type { Note } from "./run-data.ts";
 import type { RealScenario, Site } from "./scenario.ts";
 import { Subprocess, TIMED_PRIORITY, WARMING_PRIORITY } from "./subprocess.ts";
@@ -16,6 +17,9 @@ export const BROKER_PORT = 9092;
 
 /** No drawn producer sends less often than this. */
 const MOST_LATENESS_MS = 100;
+
+/** All runs of this process share the machine. */
+const restarts = new RestartCalendar();
 
 export class Testbed {
   readonly network: Network;
@@ -89,7 +93,7 @@ export class Testbed {
   }
 
   startClock(): void {
-    this.zero = Date.now() + 100;
+    this.zero = restarts.book(this.scenario.plan.timeline, Date.now() + 100);
   }
 
   /** Rejects when the timeline ends first. */
