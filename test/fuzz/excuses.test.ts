@@ -336,6 +336,18 @@ it.each(Object.keys(excuses))("does not heal by itself if %s", (excuse) => {
   expect(excusesIn({ ...scenario, ...remedy(scenario) })).toEqual(new Set());
 });
 
+it("excuses no partition that has no replica on the troubled broker", () => {
+  const { remedy: _, ...own } = cases["a log directory failed"];
+  const scenario = {
+    ...base,
+    ...own,
+    brokers: 3,
+    topics: [...own.topics, { name: "other", assignment: [[2]] }],
+    ...then(own, at("3s", "kill", "broker-2")),
+  };
+  expect(excusesIn(scenario)).toContain("other-0 stayed without a leader");
+});
+
 it("repeats a pipeline's transaction for ever if its work takes longer than its timeout", () => {
   const pipeline = (timeoutMs) => ({
     ...base,

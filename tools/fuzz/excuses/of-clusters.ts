@@ -3,25 +3,29 @@
 import { MS } from "../../../sim/kernel/time.ts";
 import type { Plan } from "../../../sim/scenario/plan/plan.ts";
 import type { Observed } from "../observed.ts";
-import { type Excuse, hasExited, isOfClients } from "./excuse.ts";
+import { dependsOn, type Excuse, isOfClients, nodesThatExited } from "./excuse.ts";
 
 /** A broker that cannot register exits after 60 s, and any other is back sooner. */
 const LEFT_FENCED_MS = 90_000;
 
 export const excusesOfClusters = {
   /** It stays offline until the broker's next start (KIP-112). */
-  "a log directory failed": (_, { report }) => report.events["log-dir-failed"] > 0,
+  "a log directory failed": (part, outcome) => dependsOn(part, outcome, nodesWith("log-dir-failed", outcome)),
 
   /** Before 2.2, the broker is then never told which partitions it has (KIP-380). */
-  "the controller missed a restart": (_, { report }) => report.events["bounce-missed"] > 0,
+  "the controller missed a restart": (part, outcome) =>
+    dependsOn(part, outcome, nodesWith("bounce-missed", outcome)),
 
   /** Before 2.1, it exits each time that it starts. */
-  "a follower is ahead of its leader": (_, { events }) => hasExited(events, /ahead of/),
+  "a follower is ahead of its leader": (part, outcome) =>
+    dependsOn(part, outcome, nodesThatExited(outcome.events, /ahead of/)),
 
   /** Unclean election is on by default before 0.11, and such a controller may empty an ISR. A newer one never refills it. */
-  "an old controller emptied an ISR": (_, { report }, { clusters, timeline }) =>
+  "an old controller emptied an ISR": (part, { report }, { clusters, timeline }) =>
     report.mode === "zookeeper" &&
-    Object.values(report.partitions).some(({ isr }) => isr.length === 0) &&
+    Object.entries(report.partitions).some(
+      ([name, { isr }]) => isr.length === 0 && (part.subject === name || isOfClients(part)),
+    ) &&
     (clusters.some(({ brokers }) => brokers.some(({ release }) => release !== brokers[0].release)) ||
       timeline.some((action) => "release" in action && action.release)),
 
@@ -37,7 +41,8 @@ export const excusesOfClusters = {
     ),
 
   /** One socket buffer gets through in each round trip, so a distant follower's fetch can time out every time. */
-  "a fetch outlasts its timeout": (_, { report }, { clusters }) => {
+  "a fetch outlasts its timeout": (part, { report }, { clusters }) => {
+    if (part.kind === "leader") return false;
     const behind = Object.values(report.partitions).filter(
       ({ isr, replicas }) => isr.length < replicas.length,
     );
@@ -78,13 +83,20 @@ export const excusesOfClusters = {
     ),
 
   /** The controller takes it while the successor is still fenced, and the successor never registers again. */
-  "a dead process registered after its successor": (_, outcome) =>
-    brokersLeftFenced(outcome).some((name) => endedWhileCutOff(name, outcome)),
+  "a dead process registered after its successor": (part, outcome) =>
+    dependsOn(
+      part,
+      outcome,
+      brokersLeftFenced(outcome).filter((name) => endedWhileCutOff(name, outcome)),
+    ),
 
   /** A voter raised the epoch in vain, and then forgot it. The quorum refuses every fetch from a later epoch than its own. */
-  "a broker knows a later epoch than the quorum": (_, outcome, plan) =>
-    brokersLeftFenced(outcome).length > 0 && wipedVoterDuringElection(outcome, plan),
+  "a broker knows a later epoch than the quorum": (part, outcome, plan) =>
+    dependsOn(part, outcome, brokersLeftFenced(outcome)) && wipedVoterDuringElection(outcome, plan),
 } satisfies Record<string, Excuse>;
+
+const nodesWith = (type: "log-dir-failed" | "bounce-missed", { events }: Observed): string[] =>
+  events.flatMap((event) => (event.type === type ? event.node : []));
 
 /** KRaft brokers that run, and that the controller still does not count long after the last fault or exit. */
 function brokersLeftFenced({ report, events, clusterView: { topology, registered } }: Observed): string[] {

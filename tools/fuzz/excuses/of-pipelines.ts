@@ -1,7 +1,7 @@
 // The ways in which a mirror or a pipeline repeats the same work for ever.
 
 import type { NotableEvent } from "../../../sim/index.ts";
-import { type Excuse, hasExited, isOfClients } from "./excuse.ts";
+import { type Excuse, isOfClients, nodesThatExited } from "./excuse.ts";
 
 export const excusesOfPipelines = {
   /** It cannot write a batch above the `segment.bytes` that it has copied, or a record above its `max.request.size`. */
@@ -15,7 +15,7 @@ export const excusesOfPipelines = {
         const isAffected = subject === name || readers.some((reader) => reader.name === subject);
         return (
           (kind === "unsettled" || kind === "pending" || isAffected) &&
-          hasExited(events, /RECORD_(LIST_)?TOO_LARGE/, new RegExp(`^${name}-`))
+          nodesThatExited(events, /RECORD_(LIST_)?TOO_LARGE/).some((node) => node.startsWith(`${name}-`))
         );
       }),
 
