@@ -47,7 +47,8 @@ export interface UnjudgedOutcome extends Outcome {
 /** What a run did to its clients. It takes no metrics, and no explanation. */
 export interface Figures {
   simulatedMs: number;
-  producers: Record<string, Pick<ProducerReport, "latencyMs">>;
+  records: Report["records"];
+  producers: Record<string, Pick<ProducerReport, "latencyMs" | "longestStallMs">>;
   groups: Record<string, Pick<GroupReport, "pausesMs" | "readAborted" | "output">>;
 }
 
@@ -64,6 +65,7 @@ export function figuresOf(clusterView: ClusterView, { records, groups }: Audited
   checkInvariants(clusterView, records);
   return {
     simulatedMs: clusterView.nowUs / MS,
+    records: records.totals,
     producers: Object.fromEntries(records.producers),
     groups: Object.fromEntries(groups.reports),
   };

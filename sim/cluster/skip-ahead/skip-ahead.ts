@@ -57,6 +57,8 @@ export class SkipAhead implements Listener {
   agreesUntilUs = NEVER;
   /** The comparison with exact runs lowers this, so that it can use short runs. */
   leastTimersSaved = LEAST_TIMERS_SAVED;
+  /** Whether it can tell that the cluster is at rest. It also can after a power cut, which keeps a run from skipping. */
+  private readonly knowsRest: boolean;
   private watchedUs = NEVER;
   private schedule: Schedule;
   private readonly balancers = new Map<string, Pick<Timer, "dueUs">>();
@@ -82,7 +84,9 @@ export class SkipAhead implements Listener {
     this.lacks = lackingIn(plan);
     this.lookUs = this.lacks === null ? STEP_US : NEVER;
     this.schedule = new Schedule(plan);
-    if (this.lacks === null) observer.subscribe(this);
+    const timeline = plan.timeline.filter((action) => action.do !== "power-off");
+    this.knowsRest = lackingIn({ ...plan, timeline }) === null;
+    if (this.knowsRest) observer.subscribe(this);
   }
 
   look(): void {
@@ -123,7 +127,7 @@ export class SkipAhead implements Listener {
   /** Whether the cluster is at rest, and neither the plan nor the controller will change anything before `endUs`. */
   restsUntil(endUs: number): boolean {
     const { now } = this.nodes.world.clock;
-    if (this.lookUs === NEVER || this.stretch !== null) return false;
+    if (!this.knowsRest || this.stretch !== null) return false;
     const changedUs = Math.max(this.changedUs, this.schedule.around(now).changedUs);
     if (now < changedUs + WARM_UP_US || !this.schedule.isOver || this.balancingUs() <= endUs) return false;
     const participants = participantsOf(this.nodes, this.observer);

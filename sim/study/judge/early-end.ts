@@ -2,7 +2,8 @@
 
 import type { Simulation } from "../../cluster/simulation.ts";
 import { sumOf } from "../../kernel/collections.ts";
-import { SECOND } from "../../kernel/time.ts";
+import { MS, SECOND } from "../../kernel/time.ts";
+import type { ClusterView } from "../../observe/view/cluster-view.ts";
 import { faultsOf } from "../faults.ts";
 import { testedTopics } from "./breaches.ts";
 
@@ -23,7 +24,7 @@ export function mayEndNow({ plan, world, observer, skipAhead }: Simulation): boo
   if (expectations.length > 0 || timeline.length === 0 || !isAsAtFirst || leftUs > MOST_LEFT_OUT_US)
     return false;
   if ([...producers, ...groups].some(({ startUs }) => now - startUs < leftUs)) return false;
-  if (!skipAhead.restsUntil(durationUs)) return false;
+  if (!skipAhead.restsUntil(durationUs) || hasGoneBack(observer.clusterView)) return false;
   const { topology, logs } = observer.clusterView;
   const tested = new Set(testedTopics(observer));
   const hasRoom = (broker: string) =>
@@ -42,5 +43,26 @@ export function mayEndNow({ plan, world, observer, skipAhead }: Simulation): boo
     topology
       .ofKind("producer")
       .every(({ name }) => [...world.host(name).sockets].every(({ isHalfOpen }) => !isHalfOpen))
+  );
+}
+
+/**
+ * Whether a partition may have got a leader without all of its committed records. A client that had got further than
+ * that leader's log may meet the gap only much later.
+ */
+function hasGoneBack({ eventIndex, allMetadata, nowUs }: ClusterView): boolean {
+  const [metadata] = allMetadata;
+  const leaders = new Map(metadata.all().map(({ tp, leader }) => [tp.name, metadata.nodeOf(leader)]));
+  const hasLed = (node: string, partition: string, sinceMs: number) =>
+    eventIndex.between("leader-elected", partition, sinceMs, nowUs / MS).some((each) => each.node === node);
+  return (
+    eventIndex.all("leader-elected").some(({ reason }) => reason === "unclean-election") ||
+    eventIndex
+      .all("log-truncated")
+      .some(
+        ({ reason, node, partition, atMs }) =>
+          (reason === "power-loss" || reason === "wiped") &&
+          (hasLed(node, partition, atMs) || leaders.get(partition) === node),
+      )
   );
 }

@@ -62,10 +62,15 @@ export interface Trial {
   isLoaded?: boolean;
 }
 
-export interface Judged {
+/** A run that was judged, and has no metrics, findings or story. */
+export interface Audited {
   judgement: Judgement;
-  outcome: Outcome;
+  figures: Figures;
   plan: Plan;
+}
+
+export interface Judged extends Audited {
+  outcome: Outcome;
   /** Those of the doubts that are about the end of the run. */
   unsettled: string[];
 }
@@ -91,6 +96,12 @@ export class Judge {
     const plan = planScenario(trial.scenario);
     const judged = play(plan, trial.rules ?? plan.promises);
     return { ...judged, judgement: this.#withLimits(judged.judgement, trial, plan) };
+  }
+
+  /** As `judge`, for a caller that needs no report. */
+  audit(trial: Trial, plan = planScenario(trial.scenario)): Audited {
+    const audited = playUnexplained(plan, trial.rules ?? plan.promises);
+    return { ...audited, judgement: this.#withLimits(audited.judgement, trial, plan) };
   }
 
   /** Moves the harm that the recommended set-up suffers too from the breaches to the limits. */
@@ -132,7 +143,7 @@ export class Judge {
       const plan = planScenario(trial.scenario);
       const rules = trial.rules ?? plan.promises;
       const passed = trial.isLoaded && mayCutShort(plan) ? passInSteps(plan, rules) : null;
-      return passed ?? this.#withLimits(playUnexplained(plan, rules), trial, plan);
+      return passed ?? this.audit(trial, plan).judgement;
     } catch (error) {
       if (!(error instanceof ScenarioError)) throw error;
       const nothing = { breaches: [], limits: [], missedGoals: [], withoutEffect: [], tested: [] };
@@ -150,7 +161,7 @@ export class Judge {
   #baseline({ expect, promises, title, description, ...scenario }: Scenario): Judgement | null {
     return this.#baselines.of(scenario, () => {
       try {
-        return playUnexplained(planScenario(scenario), []);
+        return playUnexplained(planScenario(scenario), []).judgement;
       } catch (error) {
         if (error instanceof ScenarioError) return null;
         throw error;
@@ -164,14 +175,15 @@ function play(plan: Plan, rules: readonly PromiseRule[]): Judged {
   const outcome = simulation.finish();
   const { report } = outcome;
   const goals = report.expectations.filter(({ path }) => path !== "events.action-skipped");
-  return { judgement: judgementBy(report, goals), outcome, plan, unsettled };
+  return { judgement: judgementBy(report, goals), figures: report, outcome, plan, unsettled };
 }
 
 /** The same judgement, without the metrics, the findings and the story. A goal may ask about any of those. */
-function playUnexplained(plan: Plan, rules: readonly PromiseRule[]): Judgement {
-  if (plan.expectations.length > 0) return play(plan, rules).judgement;
+function playUnexplained(plan: Plan, rules: readonly PromiseRule[]): Audited {
+  if (plan.expectations.length > 0) return play(plan, rules);
   const { simulation, judgementBy } = settled(plan, rules, { takesSamples: false });
-  return judgementBy(simulation.figures(), []);
+  const figures = simulation.figures();
+  return { judgement: judgementBy(figures, []), figures, plan };
 }
 
 /** Null unless the run is clean by a wide margin. Any harm or doubt is for the run with every request to show. */

@@ -8,7 +8,7 @@ import type { Plan } from "../../scenario/plan/plan.ts";
 import { describeAction, faultsOf } from "../faults.ts";
 import { goalsOf } from "../judge/goals.ts";
 import { describeBreach, harmSchema } from "../judge/harm.ts";
-import { brokenIn, type Judged } from "../judge/judge.ts";
+import { type Audited, brokenIn } from "../judge/judge.ts";
 
 /** Whole numbers add up to the same total in any order. */
 const whole = z.int().check(z.minimum(0));
@@ -36,7 +36,7 @@ export const measurementSchema = z.object({
   stallMs: whole,
   p50Us: whole,
   p99Us: whole,
-  /** The faults behind the run's first finding. */
+  /** The faults behind the run's first finding, or those of its drill if it has no others. */
   causes: z.array(z.string()),
 });
 
@@ -44,8 +44,8 @@ export type Measurement = z.infer<typeof measurementSchema>;
 
 const MOST_LISTED = 8;
 
-export function measure({ judgement, outcome, plan }: Judged): Measurement {
-  const { records, producers } = outcome.report;
+export function measure({ judgement, figures, plan, outcome }: Audited & { outcome?: Outcome }): Measurement {
+  const { records, producers } = figures;
   const { breaches, limits, doubts, withoutEffect, tested, simulatedMs } = judgement;
   const most = (read: (producer: (typeof producers)[string]) => number) =>
     Math.round(Object.values(producers).reduce((highest, each) => Math.max(highest, read(each)), 0));
@@ -70,7 +70,10 @@ export function measure({ judgement, outcome, plan }: Judged): Measurement {
     stallMs: most((producer) => producer.longestStallMs),
     p50Us: most((producer) => producer.latencyMs.p50 * 1000),
     p99Us: most((producer) => producer.latencyMs.p99 * 1000),
-    causes: faultsBehind(outcome, plan).slice(0, MOST_LISTED),
+    causes: (outcome ? faultsBehind(outcome, plan) : faultsOf(plan).map(describeAction)).slice(
+      0,
+      MOST_LISTED,
+    ),
   };
 }
 
