@@ -3,7 +3,8 @@ import type { Task } from "../kernel/task.ts";
 import { MS } from "../kernel/time.ts";
 import type { ControlResponse } from "../protocol/messages/control.ts";
 import type { Api, Request, RequestOf, ResponseOf } from "../protocol/messages/index.ts";
-import { Channel, type ChannelOptions } from "../rpc/channel.ts";
+import { Channel } from "../rpc/channel.ts";
+import type { ChannelOptions } from "../rpc/channel-options.ts";
 import type { Process } from "../world/process.ts";
 
 const RETRY_US = 100 * MS;

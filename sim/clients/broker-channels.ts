@@ -1,6 +1,7 @@
 import { SECOND } from "../kernel/time.ts";
 import type { ClientContext } from "../protocol/node-context.ts";
-import { Channel, type ChannelListener, type ChannelOptions } from "../rpc/channel.ts";
+import { Channel, type ChannelListener } from "../rpc/channel.ts";
+import type { ChannelOptions } from "../rpc/channel-options.ts";
 
 /** The states of a connection, from the most preferred to the least. */
 const PREFERENCE = ["ready", "connecting", "can-connect", "must-wait", "full"] as const;

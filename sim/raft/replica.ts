@@ -8,7 +8,8 @@ import { CONTROLLER_PORT } from "../protocol/ports.ts";
 import type { BrokerConfig } from "../protocol/settings/index.ts";
 import type { Release } from "../protocol/versions/index.ts";
 import { Backoff } from "../rpc/backoff.ts";
-import { Channel, type ChannelOptions } from "../rpc/channel.ts";
+import { Channel } from "../rpc/channel.ts";
+import type { ChannelOptions } from "../rpc/channel-options.ts";
 import { controllerChannelOptions } from "../rpc/controller-options.ts";
 import type { QuorumLog } from "./log.ts";
 

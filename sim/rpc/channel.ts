@@ -1,9 +1,8 @@
 import type { Timer } from "../kernel/clock.ts";
 import { Queue } from "../kernel/queue.ts";
-import type { Random } from "../kernel/random.ts";
 import { type Task, wait } from "../kernel/task.ts";
 import { MS, NEVER } from "../kernel/time.ts";
-import type { RequestFrame, RequestHeaders, ResponseFrame } from "../protocol/messages/header.ts";
+import type { RequestFrame, ResponseFrame } from "../protocol/messages/header.ts";
 import {
   type Request,
   type Response,
@@ -11,36 +10,9 @@ import {
   SMALL_MESSAGE_BYTES,
 } from "../protocol/messages/index.ts";
 import { BROKER_PORT } from "../protocol/ports.ts";
-import type { ClientRules } from "../protocol/versions/index.ts";
 import type { Process } from "../world/process.ts";
-import { DEFAULT_BUFFERS, type Socket, type SocketBuffers, type SocketHandler } from "../world/socket.ts";
-import type { Backoff } from "./backoff.ts";
-
-export interface ChannelOptions {
-  headers: RequestHeaders;
-  /** The default is the broker's port. */
-  port?: number;
-  requestTimeoutUs: number;
-  reconnectBackoff: Backoff;
-  /** The backoff starts over once no attempt has been made for this long after its end. By default it never does. */
-  backoffLapseUs?: number;
-  setupTimeout: Backoff;
-  /** A client that has this asks each new connection for its API versions, and sends nothing else until it has them. */
-  apiVersionsTimeoutUs?: number;
-  buffers: SocketBuffers;
-  /** `connections.max.idle.ms`. */
-  maxIdleUs?: number;
-  /** What a client does about a throttle time. Brokers are given none by each other. */
-  throttling?: Pick<ClientRules, "waitsOutThrottle" | "throttleExtendsTimeout">;
-  /** A request that times out fails alone, and its late response is dropped. */
-  outlivesTimeouts?: boolean;
-  /** A request that times out before there is a connection fails alone, and the attempt to connect goes on. */
-  keepsConnecting?: boolean;
-  /** When the connection ends, the latest request is the first to fail. */
-  failsNewestFirst?: boolean;
-  /** The random stream for the backoffs' jitter. */
-  random: Random;
-}
+import type { Socket, SocketHandler } from "../world/socket.ts";
+import type { ChannelOptions } from "./channel-options.ts";
 
 export interface ChannelListener {
   /** The server's kernel has accepted the connection, and its API versions have yet to come. */
@@ -50,14 +22,6 @@ export interface ChannelListener {
   disconnected(channel: Channel): void;
   /** Whether the client's thread has slept since before this deadline, and so has yet to see it pass. */
   sleepsThrough?(deadlineUs: number): boolean;
-}
-
-/** Socket buffers from Kafka's settings, where -1 leaves the size to the operating system. */
-export function buffersOf(sendBytes: number, receiveBytes: number): SocketBuffers {
-  return {
-    sendBytes: sendBytes > 0 ? sendBytes : DEFAULT_BUFFERS.sendBytes,
-    receiveBytes: receiveBytes > 0 ? receiveBytes : DEFAULT_BUFFERS.receiveBytes,
-  };
 }
 
 /** A failed attempt to connect keeps a client busy for this long, even with no latency and no backoff. */

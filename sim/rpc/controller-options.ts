@@ -4,7 +4,7 @@ import type { BrokerConfig } from "../protocol/settings/index.ts";
 import type { Process } from "../world/process.ts";
 import { DEFAULT_BUFFERS } from "../world/socket.ts";
 import { Backoff } from "./backoff.ts";
-import type { ChannelOptions } from "./channel.ts";
+import type { ChannelOptions } from "./channel-options.ts";
 
 /** The defaults of `socket.connection.setup.timeout.ms` and its maximum. */
 const SETUP_TIMEOUT = new Backoff(10_000, 30_000);

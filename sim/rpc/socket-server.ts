@@ -7,7 +7,7 @@ import { BROKER_PORT } from "../protocol/ports.ts";
 import type { BrokerConfig } from "../protocol/settings/index.ts";
 import type { Process } from "../world/process.ts";
 import { ThreadPool } from "../world/thread-pool.ts";
-import { buffersOf } from "./channel.ts";
+import { buffersOf } from "./channel-options.ts";
 import { Connection, type ConnectionOwner, type Handler, type Handlers } from "./connection.ts";
 import { NetworkThread } from "./network-thread.ts";
 import { handlerCostUs } from "./service-times.ts";
