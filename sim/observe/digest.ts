@@ -13,12 +13,7 @@ export function digestOf(figures: readonly unknown[], events: readonly unknown[]
     pieces.push(keyBytes((from > 0 ? "," : "") + list.slice(1, -1)));
   }
   pieces.push(keyBytes("]]"));
-  const bytes = new Uint8Array(pieces.reduce((sum, { length }) => sum + length, 0));
-  pieces.reduce((at, piece) => {
-    bytes.set(piece, at);
-    return at + piece.length;
-  }, 0);
-  return [crc32.buf(bytes), murmur2(bytes)]
+  return [pieces.reduce((crc, piece) => crc32.buf(piece, crc), 0), murmur2(...pieces)]
     .map((hash) => (hash >>> 0).toString(16).padStart(8, "0"))
     .join("");
 }

@@ -6,20 +6,23 @@ export function keyBytes(key: string): Uint8Array {
   return utf8.encode(key);
 }
 
-/** The Java client's hash of a key, as a signed 32-bit number. */
-export function murmur2(bytes: Uint8Array): number {
+/** The Java client's hash of a key, as a signed 32-bit number. Several pieces count as one key. */
+export function murmur2(...pieces: Uint8Array[]): number {
   const multiplier = 0x5bd1e995;
-  const wholeWords = bytes.length & ~3;
-  let hash = 0x9747b28c ^ bytes.length;
-  for (let at = 0; at < wholeWords; at += 4) {
-    let word = bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24);
-    word = Math.imul(word, multiplier);
-    hash = Math.imul(hash, multiplier) ^ Math.imul(word ^ (word >>> 24), multiplier);
+  let hash = 0x9747b28c ^ pieces.reduce((sum, { length }) => sum + length, 0);
+  let word = 0;
+  let bits = 0;
+  for (const bytes of pieces) {
+    for (let at = 0; at < bytes.length; at++) {
+      word |= bytes[at] << bits;
+      bits += 8;
+      if (bits < 32) continue;
+      word = Math.imul(word, multiplier);
+      hash = Math.imul(hash, multiplier) ^ Math.imul(word ^ (word >>> 24), multiplier);
+      word = bits = 0;
+    }
   }
-  if (wholeWords < bytes.length) {
-    for (let at = wholeWords; at < bytes.length; at++) hash ^= bytes[at] << (8 * (at - wholeWords));
-    hash = Math.imul(hash, multiplier);
-  }
+  if (bits > 0) hash = Math.imul(hash ^ word, multiplier);
   hash = Math.imul(hash ^ (hash >>> 13), multiplier);
   return hash ^ (hash >>> 15);
 }
