@@ -31,10 +31,9 @@ import { ClusterView } from "./view/cluster-view.ts";
 import { NO_REPLICAS } from "./view/hosted-partitions.ts";
 import {
   type DerivedEvent,
-  type EventBody,
   type EventOf,
   type NotableEvent,
-  plainEvent,
+  eventOf,
 } from "./view/notable-event.ts";
 import type { StoredMetadata } from "./view/stored-metadata.ts";
 import type { ObservedCluster } from "./view/topology.ts";
@@ -169,7 +168,7 @@ export class Observer implements Probe {
     if (fact.type === "controller-elected" && this.clock.now === 0) return;
     if (fact.type === "log-truncated") clusterView.logs.truncated(fact);
     if ("tp" in fact && fact.tp.internal) return;
-    const event = this.record(plainEvent(fact), fact);
+    const event = this.record(fact, fact);
     this.reassignments.event(event, fact);
     if (fact.type === "log-truncated") {
       clusterView.truncated(fact.tp, { event: event as EventOf<"log-truncated">, dropped: fact.dropped });
@@ -193,7 +192,7 @@ export class Observer implements Probe {
         this.clusterView.topology.fleetOf(throttle.client) ?? throttle.client,
         throttle.throttleTimeUs,
       );
-    if (event) this.record(plainEvent(event), event);
+    if (event) this.record(event, event);
   }
 
   expose(view: View): void {
@@ -317,14 +316,9 @@ export class Observer implements Probe {
     }
   }
 
-  private record(body: EventBody, fact?: EventFact): NotableEvent {
+  private record(body: EventFact | DerivedEvent, fact?: EventFact): NotableEvent {
     const { clusterView } = this;
-    // This is several times as fast as a spread, and a run may have a million events.
-    const event: NotableEvent = Object.assign(
-      { id: clusterView.eventIndex.events.length, atMs: this.clock.now / MS },
-      body,
-      { causes: [] },
-    );
+    const event = eventOf(clusterView.eventIndex.events.length, this.clock.now / MS, body);
     const causes = definitionOf(event).causes(event, clusterView);
     if (causes.some(Boolean))
       event.causes = distinct(causes.flatMap((cause) => cause?.id ?? [])).sort((a, b) => a - b);

@@ -32,11 +32,11 @@ export class EventIndex {
     this.events.push(event);
     const bySubject = entryOf(this.byType, event.type, () => new Map<string, NotableEvent[]>());
     const subjects = subjectsOf(event);
-    const fleets = new Set<string>();
+    const fleets: string[] = [];
     for (const subject of subjects) {
       entryOf(bySubject, subject, () => []).push(event);
       const fleet = this.topology.fleetOf(subject);
-      if (fleet) fleets.add(fleet);
+      if (fleet && !fleets.includes(fleet)) fleets.push(fleet);
     }
     for (const fleet of fleets) entryOf(bySubject, fleet, () => []).push(event);
     if (event.type === "action" && isFaultName(event.do)) this.beginOutage(event);

@@ -51,7 +51,7 @@ type Plain<Fact> = Fact extends unknown
   ? Omit<Fact, "tp" | "dropped"> & (Fact extends { tp: TopicPartition } ? { partition: string } : unknown)
   : never;
 
-export type EventBody = Plain<EventFact> | DerivedEvent;
+type EventBody = Plain<EventFact> | DerivedEvent;
 
 /** `id` is its index among the run's events. */
 export type NotableEvent = EventBody & { id: number; atMs: number; causes: number[] };
@@ -64,14 +64,16 @@ type Narrowed<Event, Type> = Event extends { type: infer Own }
   : never;
 export type EventOf<Type extends EventType> = Narrowed<NotableEvent, Type>;
 
-export function plainEvent(fact: EventFact): EventBody {
-  const body: Record<string, unknown> = {};
-  for (const name in fact) {
-    const value = fact[name as keyof EventFact] as unknown;
-    if (name === "tp") body.partition = (value as TopicPartition).name;
-    else if (name !== "dropped") body[name] = value;
+/** The event has no causes yet. */
+export function eventOf(id: number, atMs: number, body: EventFact | DerivedEvent): NotableEvent {
+  const event: Record<string, unknown> = { id, atMs };
+  for (const name in body) {
+    const value = body[name as keyof typeof body] as unknown;
+    if (name === "tp") event.partition = (value as TopicPartition).name;
+    else if (name !== "dropped") event[name] = value;
   }
-  return body as EventBody;
+  event.causes = [];
+  return event as NotableEvent;
 }
 
 export function nodesOf(event: NotableEvent): readonly string[] {
