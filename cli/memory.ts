@@ -3,14 +3,13 @@
 import { getHeapStatistics, setFlagsFromString } from "node:v8";
 import { runInNewContext } from "node:vm";
 import { limitMemory } from "../sim/index.ts";
+import { CollectorTuner } from "./collector-tuner.ts";
 
 const MIB = 1024 * 1024;
 /** Of the heap. The rest is for garbage and for writing the report. */
 const USABLE_SHARE = 0.8;
 /** The heap's figure includes garbage. Once it passes this share, a collection shows what is really held. */
 const SUSPECT_SHARE = 0.87;
-/** From this size on, garbage would be most of what the process takes, since V8 lets a heap grow fourfold between collections. */
-const LARGE_HEAP_BYTES = 256 * MIB;
 /** The heap's limit counts this, but nothing stays in it. */
 const YOUNG_GENERATION_BYTES = 48 * MIB;
 
@@ -19,17 +18,15 @@ export function limitMemoryToHeap({ tunesCollector = true } = {}): void {
   const heapBytes = getHeapStatistics().heap_size_limit - YOUNG_GENERATION_BYTES;
   const bytes = heapBytes * USABLE_SHARE;
   const usedBytes = () => getHeapStatistics().used_heap_size;
-  let isLarge = false;
+  const tuner = tunesCollector ? new CollectorTuner() : null;
   limitMemory({
     bytes,
     remedy: (wanted) =>
       `Or give Node more, with NODE_OPTIONS=--max-old-space-size=${256 * Math.ceil(wanted / USABLE_SHARE / (256 * MIB))}.`,
+    onStart: (plannedBytes) => tuner?.runStarts(plannedBytes),
     isExceeded() {
       const used = usedBytes();
-      if (tunesCollector && !isLarge && used > LARGE_HEAP_BYTES) {
-        isLarge = true;
-        setFlagsFromString("--heap-growing-percent=30");
-      }
+      tuner?.heapHas(used);
       if (used < heapBytes * SUSPECT_SHARE) return false;
       setFlagsFromString("--expose-gc");
       runInNewContext("gc")();

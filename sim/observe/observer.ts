@@ -29,12 +29,7 @@ import { RackTraffic } from "./metrics/traffic.ts";
 import { type Figures, figuresOf, outcomeOf, type UnjudgedOutcome } from "./outcome.ts";
 import { ClusterView } from "./view/cluster-view.ts";
 import { NO_REPLICAS } from "./view/hosted-partitions.ts";
-import {
-  type DerivedEvent,
-  type EventOf,
-  type NotableEvent,
-  eventOf,
-} from "./view/notable-event.ts";
+import { type DerivedEvent, type EventOf, eventOf, type NotableEvent } from "./view/notable-event.ts";
 import type { StoredMetadata } from "./view/stored-metadata.ts";
 import type { ObservedCluster } from "./view/topology.ts";
 

@@ -11,6 +11,8 @@ import { gatheredBytes, memoryUses } from "./estimate.ts";
 export interface MemoryLimit {
   /** The most that one run may hold. */
   bytes: number;
+  /** Called before a run builds anything, with about the memory that it will hold once its nodes have started. */
+  onStart?(plannedBytes: number): void;
   /** Whether the heap holds more than that now. It is asked as the run goes. Without it, the engine estimates. */
   isExceeded?(): boolean;
   /** A sentence on how to raise the limit to this. */
@@ -35,7 +37,10 @@ export function limitMemory(to: MemoryLimit): void {
 export function refuseIfTooLarge(plan: Plan): number {
   const uses = memoryUses(plan);
   const bytes = sumOf(uses, (use) => use.bytes);
-  if (bytes <= limit.bytes) return bytes;
+  if (bytes <= limit.bytes) {
+    limit.onStart?.(bytes);
+    return bytes;
+  }
   const most = highest(uses, (use) => use.bytes);
   const message = sentences(
     `A run would need ${byteSize(bytes)} of memory or more, and the limit is ${byteSize(limit.bytes)}.`,
