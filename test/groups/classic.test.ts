@@ -140,30 +140,45 @@ describe("when the coordinator's broker dies", () => {
   });
 });
 
-test("the members of a waking coordinator each have their own race with its timers", () => {
-  const { eventsOf } = play({
-    kafka: "4.1",
-    kraft: {},
-    brokerConfig: { "broker.session.timeout.ms": 30_000 },
-    group: { consumers: 12, commit: "never" },
-    config: { "session.timeout.ms": 10_000 },
-    duration: "22s",
-    timeline: [{ at: "10s", do: "pause", target: "coordinator:billing", for: "11s" }],
-  });
-  expect(eventsOf("member-evicted").length).toBeGreaterThan(0);
-  expect(eventsOf("member-evicted").length).toBeLessThan(12);
+test.each([
+  ["3.9", "6s", [0]],
+  ["3.9", "11s", [0, 3]],
+  ["4.1", "11s", [0, 3]],
+])("a coordinator of %s that is frozen for %s evicts %j of three members", (kafka, length, counts) => {
+  const evicted = [1, 2, 3].map(
+    (seed) =>
+      play({
+        seed,
+        kafka,
+        kraft: {},
+        duration: "22s",
+        brokerConfig: { "broker.session.timeout.ms": 30_000, "offsets.topic.num.partitions": 1 },
+        producer: { stop: "1s" },
+        config: SHORT_SESSION,
+        timeline: [{ at: "10s", do: "pause", target: "coordinator:billing", for: length }],
+      }).eventsOf("member-evicted").length,
+  );
+  expect(new Set(evicted)).toEqual(new Set(counts));
 });
 
 test.each([
-  ["6s", 1],
-  ["11s", 2],
-])("a coordinator that is frozen for %s leads to %i rebalances in all", (length, rebalances) => {
-  const { billing } = play({
+  ["0.10", 45],
+  ["1.1", 21],
+])("on %s, a dead member outlasts a silent coordinator until %i s", (kafka, evictedS) => {
+  const { eventsOf } = play({
+    kafka,
+    controller: 2,
+    duration: "47s",
+    brokerConfig: { "offsets.topic.num.partitions": 1 },
+    producer: { stop: "1s" },
     group: { consumers: 1 },
-    config: { "session.timeout.ms": 10_000 },
-    timeline: [{ at: "10s", do: "pause", target: "coordinator:billing", for: length }],
+    config: SHORT_SESSION,
+    timeline: [
+      { at: "5s", do: "kill", target: "billing-0" },
+      { at: "5s", do: "power-off", target: "coordinator:billing" },
+    ],
   });
-  expect(billing.rebalances).toBe(rebalances);
+  expect(eventsOf("member-evicted").map(seconds)).toEqual([evictedS]);
 });
 
 test("a Java consumer goes back to its old coordinator if that wakes and answers a search with stale metadata", () => {

@@ -145,3 +145,27 @@ test.each([
     expect(billing.reprocessed > 100).toBe(goesOn);
   },
 );
+
+test("a member that wakes after its session only sometimes reads the fetch that has waited", () => {
+  const timeline = [{ at: "8s", do: "pause", target: "billing-0", for: "11s" }];
+  const pauses = [3, 4].map(
+    (seed) => playLibrdkafka({ seed, timeline, duration: "24s" }).billing.longestPauseMs,
+  );
+  expect(pauses.map((ms) => Math.round(ms / 1000)).sort()).toEqual([11, 14]);
+});
+
+test("a member that is closing waits 5 s for a silent coordinator to let it leave", () => {
+  const { eventsOf } = playLibrdkafka({
+    duration: "16s",
+    producer: { stop: "1s" },
+    timeline: [
+      { at: "7s", do: "pause", target: "coordinator:billing" },
+      { at: "7.5s", do: "stop", target: "billing-0" },
+    ],
+  });
+  expect(
+    eventsOf("process-exited")
+      .filter(({ node }) => node === "billing-0")
+      .map(({ atMs }) => Math.floor(atMs / 1000)),
+  ).toEqual([12]);
+});

@@ -54,18 +54,15 @@ export class ClassicMember implements StoredClassicMember {
     this.session = process.timer(() => this.sessionEnded());
   }
 
-  /**
-   * When a frozen broker wakes, an overdue session's timer races with the request that has waited. From Kafka 4, a
-   * request that wins also cancels the timer.
-   */
-  expireIfOverdue({ races, context }: GroupHost): void {
+  /** When a frozen broker wakes, an overdue session's timer races with the request that has waited. */
+  expireIfOverdue(host: GroupHost): void {
     if (this.session.dueUs > this.process.now) return;
-    if (races.below(2) === 0) this.sessionEnded();
-    else if (context.rules.coordinatorDefersAnswers) this.session.after(this.sessionTimeoutUs);
+    if (host.timersWakeFirst()) this.sessionEnded();
+    else this.renewSession();
   }
 
   renewSession(): void {
-    if (this.session.dueUs > this.process.now) this.session.after(this.sessionTimeoutUs);
+    this.session.after(this.sessionTimeoutUs);
   }
 
   hasSubscription({ generation, owned }: Subscription): boolean {

@@ -15,6 +15,9 @@ import { heartbeatFailure } from "./consumer-group.ts";
 import { DeferredAnswers } from "./deferred-answers.ts";
 import { OffsetsPartition } from "./offsets-partition.ts";
 
+/** A broker that wakes has read the requests that waited for it within this time. */
+const WAKING_US = 100 * MS;
+
 type CoordinatorApi = Exclude<keyof GroupApis, "FindCoordinator">;
 
 /** Coordinates the groups whose partition of the offsets topic this broker leads. */
@@ -22,6 +25,7 @@ export class GroupCoordinator {
   readonly partitions: CoordinatorPartitions<OffsetsPartition>;
   private readonly random;
   private readonly races;
+  private waking = { atUs: -1, timersFirst: false };
 
   constructor(
     private readonly broker: BrokerState,
@@ -145,6 +149,14 @@ export class GroupCoordinator {
     };
   }
 
+  /** One race between two threads decides it for every member. */
+  private timersWakeFirst(): boolean {
+    const { now } = this.broker.context.process;
+    if (now - this.waking.atUs > WAKING_US)
+      this.waking = { atUs: now, timersFirst: this.races.below(2) === 0 };
+    return this.waking.timersFirst;
+  }
+
   private onElection(tp: TopicPartition): void {
     const { broker, partitions } = this;
     const { context, config } = broker;
@@ -155,7 +167,7 @@ export class GroupCoordinator {
     const partition = new OffsetsPartition({
       context,
       config,
-      races: this.races,
+      timersWakeFirst: () => this.timersWakeFirst(),
       metadata: () => broker.metadata,
       newMemberId: (prefix) => newMemberId(prefix, this.random),
       write(records, done, { producer, replicatedLate } = {}) {

@@ -1,4 +1,3 @@
-import type { Random } from "../../kernel/random.ts";
 import { MS } from "../../kernel/time.ts";
 import type { ClusterImage } from "../../protocol/cluster-image.ts";
 import type { ErrorCode } from "../../protocol/errors.ts";
@@ -20,8 +19,8 @@ interface WriteOptions {
 export interface GroupHost {
   readonly context: NodeContext;
   readonly config: BrokerConfig;
-  /** Decides the races between the coordinator's threads. */
-  readonly races: Random;
+  /** Whether the broker, which has just woken, runs its overdue timers before it serves the requests that have waited. */
+  timersWakeFirst(): boolean;
   metadata(): ClusterImage;
   newMemberId(prefix: string): string;
   /** Appends to the group's partition of the offsets topic. `done` is called once that is replicated, or has failed. */

@@ -1,3 +1,4 @@
+import type { Task } from "../../kernel/task.ts";
 import { MS } from "../../kernel/time.ts";
 import type { LogDirectory } from "../../log/directory.ts";
 import type { LogManager } from "../../log/log-manager.ts";
@@ -34,6 +35,7 @@ export class ReplicaManager implements PartitionHost, FetcherHost {
   readonly fetchers: FetcherManager;
   private readonly topicConfigs = new Map<string, TopicConfig>();
   private readonly roleListeners: RoleListener[] = [];
+  private heldRoles: Parameters<RoleListener>[] | null = null;
   /** Replicas on a directory that has failed. */
   private readonly offline = new Set<TopicPartition>();
   private closed = false;
@@ -64,6 +66,16 @@ export class ReplicaManager implements PartitionHost, FetcherHost {
   }
 
   /** `leaderEpoch` is null when the broker has stopped leading. */
+  /** The coordinators learn of the roles that `work` changes only once idle fetchers have ended. */
+  *changeRolesAndFinishFetchers(work: Task): Task {
+    const held: Parameters<RoleListener>[] = [];
+    this.heldRoles = held;
+    yield* work;
+    yield* this.fetchers.finishIdleFetchers();
+    this.heldRoles = null;
+    for (const role of held) this.notifyRoleListeners(...role);
+  }
+
   onRoleChange(listener: RoleListener): void {
     this.roleListeners.push(listener);
   }
@@ -204,7 +216,8 @@ export class ReplicaManager implements PartitionHost, FetcherHost {
   }
 
   private notifyRoleListeners(tp: TopicPartition, leaderEpoch: number | null): void {
-    for (const listener of this.roleListeners) listener(tp, leaderEpoch);
+    if (this.heldRoles) this.heldRoles.push([tp, leaderEpoch]);
+    else for (const listener of this.roleListeners) listener(tp, leaderEpoch);
   }
 
   private shrinkIsrs(): void {

@@ -38,8 +38,8 @@ export function serveControlRequests(broker: Broker, { epochs, offline }: ZooKee
     if (roles.some(({ tp }) => !broker.metadata.topics.has(tp.topic)))
       broker.updateMetadata(broker.metadata.with({ topics }));
     if (replicas.partitions.size === 0) yield* handoverWork(process, FIRST_ROLES_US * drawPace(pace));
-    yield* becomeLeadersAndFollowers(replicas, roles, pace);
-    if (rules.waitsForIdleFetchers) yield* replicas.fetchers.finishIdleFetchers();
+    const work = becomeLeadersAndFollowers(replicas, roles, pace);
+    yield* rules.waitsForIdleFetchers ? replicas.changeRolesAndFinishFetchers(work) : work;
   }
 
   server.serve<BrokerControlApi>({

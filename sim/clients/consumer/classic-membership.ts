@@ -46,6 +46,8 @@ const REJOIN_AT_ONCE: ReadonlySet<ErrorCode> = new Set([
 export abstract class ClassicMembership<
   Link extends CoordinatorLink = CoordinatorLink,
 > extends CoordinatedMembership<Link> {
+  /** By default a LeaveGroup has the timeout of any request. */
+  protected readonly leaveTimeoutUs: number | undefined;
   private readonly assignor: AssignorName;
   /** The member keeps its partitions while it rejoins. All of its assignors must support that. */
   private readonly cooperative: boolean;
@@ -119,7 +121,7 @@ export abstract class ClassicMembership<
     const isMember = this.phase !== "unjoined" && this.memberId !== NO_MEMBER_ID;
     const request = { api: "LeaveGroup", ...this.identity(), reason } as const;
     this.resetGeneration({ forgetsMemberId: true });
-    if (isMember && request.instanceId === null) this.link.send(request, done);
+    if (isMember && request.instanceId === null) this.link.send(request, done, this.leaveTimeoutUs);
     else done();
   }
 

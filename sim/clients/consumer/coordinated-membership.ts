@@ -92,14 +92,18 @@ export abstract class CoordinatedMembership<Link extends CoordinatorLink = Coord
   *close(): Task {
     const { member } = this;
     const deadlineUs = member.context.process.now + CLOSE_TIMEOUT_US;
-    this.task?.cancel();
-    this.pollDeadline.cancel();
+    this.stopRebalancing();
     yield* member.autoCommit(CLOSE_TIMEOUT_US);
     if (this.phase === "stable" && member.assigned.length > 0) yield* member.notifyRevoked();
     yield* wait((done) => {
       member.context.process.timer(done).at(deadlineUs);
       this.leave("closed", done);
     });
+  }
+
+  protected stopRebalancing(): void {
+    this.task?.cancel();
+    this.pollDeadline.cancel();
   }
 
   /** Some steps are taken only by the application's thread, and so wait for its next poll. */

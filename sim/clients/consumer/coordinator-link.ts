@@ -51,8 +51,13 @@ export class CoordinatorLink {
     this.firstAsked?.connect();
     // The members of a group run the same code, and in recordings they were ready within 50 ms of each other.
     const pace = drawPace(process.host.world.random("set-up", member.setup.group, process.incarnation));
-    this.readyUs = process.now + process.machine.consumerSetupUs * pace;
+    this.readyUs = process.now + process.machine.consumerSetupUs * this.setupShare * pace;
     this.finder = process.timer(() => this.find()).at(this.readyUs);
+  }
+
+  /** How long this library took until its first JoinGroup in recordings, as a share of the Java client's time. */
+  protected get setupShare(): number {
+    return 1;
   }
 
   *known(): Task {

@@ -19,6 +19,8 @@ export class KafkajsCluster extends CoordinatorLink {
   unanswered: Failure | null = null;
   readonly refreshMetadata = new SharedStep(() => this.refresh());
   private expiresUs = 0;
+  private inFlight = 0;
+  private onAllAnswered: (() => void) | null = null;
   private onMetadata: ((isAnswered: boolean) => void) | null = null;
   private readonly patience = this.member.context.process.timer(() => this.onMetadata?.(false));
 
@@ -69,6 +71,19 @@ export class KafkajsCluster extends CoordinatorLink {
     return "COORDINATOR_NOT_FOUND";
   }
 
+  /** It takes a broker as its coordinator only once it has connected to it. */
+  returnTo(coordinator: number | null): void {
+    if (coordinator !== null && coordinator !== this.id) this.attach(coordinator);
+  }
+
+  /** It closes its connection to the coordinator only when no request is in flight there. */
+  *allAnswered(): Task {
+    if (this.inFlight === 0) return;
+    yield* wait((resume) => {
+      this.onAllAnswered = resume;
+    });
+  }
+
   override send<R extends GroupRequest>(
     request: R,
     done: (response: ResponseOf<R["api"]> | null) => void,
@@ -79,9 +94,16 @@ export class KafkajsCluster extends CoordinatorLink {
     const answered = (response: ResponseOf<R["api"]> | null) => {
       const { now } = this.member.context.process;
       this.unanswered = response || !channel ? null : whyUnanswered(channel, wasReady, now);
+      this.inFlight--;
       done(response);
+      if (this.inFlight === 0) this.onAllAnswered?.();
     };
+    this.inFlight++;
     super.send(request, answered, timeoutUs);
+  }
+
+  protected override get setupShare(): number {
+    return 0.7;
   }
 
   protected override find(): void {}
@@ -91,22 +113,42 @@ export class KafkajsCluster extends CoordinatorLink {
     return this.member.client.channel(broker);
   }
 
-  /** A response in which one of its partitions has no leader costs a retry. */
   private *refresh(): Task<Failure> {
     const { client, setup, context } = this.member;
     const { config } = setup;
-    const deadlineUs = context.process.now + config["request.timeout.ms"] * MS;
-    client.requestUpdate();
-    if (!(yield* this.metadataBy(context.process.now + config.retryBudgetMs * MS))) {
-      if (client.wasRefused) return "RETRIES_EXCEEDED";
-      if (!(yield* this.metadataBy(deadlineUs))) return "REQUEST_TIMED_OUT";
-    }
+    const channel = client.leastLoaded();
+    const failure = yield* channel.state === "ready" ? this.askUntilLed(channel) : this.connectAndAsk();
+    if (failure !== "NONE") return failure;
     this.image = client.image;
     this.expiresUs = context.process.now + config["metadata.max.age.ms"] * MS;
     const { brokers } = this.image;
     if (brokers.size !== this.brokers.length || this.brokers.some((id) => !brokers.has(id)))
       this.brokers = [...brokers.keys()];
     return "NONE";
+  }
+
+  /** A response in which one of its partitions has no leader costs a retry, which goes to the same broker. */
+  private *askUntilLed(channel: Channel): Task<Failure> {
+    const { client, setup, context } = this.member;
+    for (let failures = 0; ; failures++) {
+      const wasReady = channel.state === "ready";
+      const isAnswered = yield* wait<boolean>((resume) => client.askForMetadata(channel, resume));
+      if (!isAnswered) return whyUnanswered(channel, wasReady, context.process.now);
+      if (!client.wasRefused) return "NONE";
+      if (failures >= setup.config.retries) return "RETRIES_EXCEEDED";
+      yield* context.process.sleep(retryWaitUs(setup.config, failures, client.random));
+    }
+  }
+
+  private *connectAndAsk(): Task<Failure> {
+    const { client, setup, context } = this.member;
+    const { now } = context.process;
+    client.requestUpdate();
+    if (yield* this.metadataBy(now + setup.config.retryBudgetMs * MS)) return "NONE";
+    if (client.wasRefused) return "RETRIES_EXCEEDED";
+    return (yield* this.metadataBy(now + setup.config["request.timeout.ms"] * MS))
+      ? "NONE"
+      : "REQUEST_TIMED_OUT";
   }
 
   private *metadataBy(deadlineUs: number): Task<boolean> {

@@ -2,7 +2,7 @@ import { sumOf } from "../../../kernel/collections.ts";
 import { type Task, wait } from "../../../kernel/task.ts";
 import { MS, NEVER } from "../../../kernel/time.ts";
 import type { ErrorCode } from "../../../protocol/errors.ts";
-import { NO_MEMBER_ID, type PartitionOffset } from "../../../protocol/messages/groups.ts";
+import { type MemberRequest, NO_MEMBER_ID, type PartitionOffset } from "../../../protocol/messages/groups.ts";
 import type { TopicPartition } from "../../../protocol/topic-partition.ts";
 import { retryWaitUs } from "../../retry-wait.ts";
 import { ClassicMembership } from "../classic-membership.ts";
@@ -17,14 +17,18 @@ const meansRejoin = (failure: Failure) => meansRebalance(failure) || failure ===
 
 /**
  * A member as kafkajs's Runner keeps it. Any failure stops its loops. It then joins again, or spends one of its retries,
- * which only a join gives back. After the last, it restarts as a new member.
+ * which only a join gives back. After the last, it restarts as a new member. It keeps its partitions until a join succeeds.
  */
 export class KafkajsMembership extends ClassicMembership<KafkajsCluster> implements LoopGroup {
   readonly retriesCommits = true;
   private loops!: FetchLoops;
   private beatUs = 0;
   private partitionsAtJoin = 0;
-  private mustJoin = true;
+  /** Commits name the member as it was when it got its partitions. */
+  private owner: MemberRequest | null = null;
+  /** It has joined since it last started, and has not crashed. */
+  private isRunning = false;
+  private onHalted: (() => void) | null = null;
   private refreshFailure: Failure = "NONE";
   private readonly beating = new SharedStep(() => this.beat());
   private readonly committing = new SharedStep(() => this.commitResolved());
@@ -73,7 +77,7 @@ export class KafkajsMembership extends ClassicMembership<KafkajsCluster> impleme
   }
 
   override commit(offsets: readonly PartitionOffset[], done: (error: ErrorCode) => void): void {
-    this.link.commit(this.identity(), offsets, done);
+    this.link.commit(this.owner ?? this.identity(), offsets, done);
   }
 
   override fetchCommitted(
@@ -86,9 +90,20 @@ export class KafkajsMembership extends ClassicMembership<KafkajsCluster> impleme
     });
   }
 
+  /** It has no timeout. A consumer that is not running sends no LeaveGroup, so a join in flight leaves a dead member behind. */
   override *close(): Task {
-    yield* this.loops.stop();
-    yield* super.close();
+    const { isRunning, loops } = this;
+    if (!isRunning) {
+      this.stopRebalancing();
+      yield* this.link.allAnswered();
+      return;
+    }
+    yield* loops.stop();
+    if (this.isRunning)
+      yield* wait((resume) => {
+        this.onHalted = resume;
+      });
+    yield* wait((done) => this.leave("closed", done));
   }
 
   /** One life of the consumer, from its start to its restart. */
@@ -100,7 +115,10 @@ export class KafkajsMembership extends ClassicMembership<KafkajsCluster> impleme
     let failure = yield* link.refreshIfExpired();
     if (failure === "NONE") failure = yield* this.resync();
     const hasRun = failure === "NONE";
+    this.isRunning = hasRun;
     if (hasRun) failure = yield* this.consume();
+    this.isRunning = false;
+    if (loops.isStopped) yield* wait(() => this.onHalted?.());
     // KafkaJSGroupCoordinatorNotFound is not retriable, so the consumer does not restart. Its process lives on.
     const restarts = failure !== "COORDINATOR_NOT_FOUND";
     probe.event({ type: "consumer-crashed", group: member.setup.group, node: process.name, restarts });
@@ -133,15 +151,14 @@ export class KafkajsMembership extends ClassicMembership<KafkajsCluster> impleme
     return sumOf(this.member.setup.topics, (topic) => topics.get(topic)?.partitions.length ?? 0);
   }
 
-  /** Returns the failure that makes the consumer crash. */
+  /** Returns the failure that makes the consumer crash, or NONE once it is closing. */
   private *consume(): Task<Failure> {
     const { loops, member } = this;
-    for (let failures = 0; ; ) {
-      let failure = this.mustJoin ? "REBALANCE_IN_PROGRESS" : yield* loops.run();
-      if (loops.isStopped) yield* wait(() => {});
+    for (let failures = 0; !loops.isStopped; ) {
+      // After a failed join the loops run again, until a heartbeat or a commit asks for another.
+      let failure = this.memberId === NO_MEMBER_ID ? "UNKNOWN_MEMBER_ID" : yield* loops.run();
       if (meansRejoin(failure)) {
         if (failure === "UNKNOWN_MEMBER_ID") this.resetGeneration({ forgetsMemberId: true });
-        yield* this.prepare();
         failure = yield* this.resync();
         if (failure === "NONE") failures = 0;
       }
@@ -150,14 +167,13 @@ export class KafkajsMembership extends ClassicMembership<KafkajsCluster> impleme
       if (isFinal || failures >= member.setup.config.retries) return failure;
       yield* this.backOff(failures++);
     }
+    return "NONE";
   }
 
   private *join(): Task<Failure> {
-    const { link, member } = this;
-    this.mustJoin = true;
+    const { member } = this;
     for (let failures = 0; ; failures++) {
       const failure = yield* this.joinOnce();
-      if (meansNoConnection(failure)) yield* link.refreshMetadata.run();
       if (!meansRejoin(failure) && failure !== "CONNECTION_REFUSED") return failure;
       if (failures >= member.setup.config.retries) return "RETRIES_EXCEEDED";
       yield* this.backOff(failures);
@@ -166,20 +182,29 @@ export class KafkajsMembership extends ClassicMembership<KafkajsCluster> impleme
 
   private *joinOnce(): Task<Failure> {
     const { link, member } = this;
+    const { memberId } = this;
+    const lastCoordinator = link.id;
     const found = yield* link.findCoordinator();
     if (found !== "NONE") return found;
     let outcome = yield* this.joinAndSync();
     if (outcome === "MEMBER_ID_REQUIRED") outcome = yield* this.joinAndSync();
     if (typeof outcome === "string") {
+      // It keeps a new member id only once the JoinGroup has succeeded.
+      if (this.phase === "joining") this.memberId = memberId;
       this.handleError(outcome);
-      return outcome === "LEADER_NOT_AVAILABLE" ? this.refreshFailure : (link.unanswered ?? outcome);
+      if (outcome === "LEADER_NOT_AVAILABLE") return this.refreshFailure;
+      const failure = link.unanswered ?? outcome;
+      if (!meansNoConnection(failure)) return failure;
+      link.returnTo(lastCoordinator);
+      const refreshed = yield* link.refreshMetadata.run();
+      return refreshed === "NONE" ? failure : refreshed;
     }
     if (outcome.some((tp) => !link.image.partition(tp))) yield* link.refreshMetadata.run();
     // Each join forgets the positions, even of the partitions that the member keeps.
     if (member.assigned.length > 0) member.assign([]);
     member.assign(outcome);
     this.enter("stable");
-    this.mustJoin = false;
+    this.owner = this.identity();
     this.partitionsAtJoin = this.knownPartitions;
     this.loops.worker.restartCommitInterval();
     if (outcome.length === 0) this.loops.positionsSettled("NONE");

@@ -27,12 +27,15 @@ const TIMEOUT_SCAN_US = SECOND;
  */
 export class LibrdkafkaMembership extends ClassicMembership<QueryingLink> {
   readonly retriesCommits = true;
+  protected override readonly leaveTimeoutUs = 5 * SECOND;
   private readonly sessionUs: number;
   private readonly heartbeat: Timer;
   private readonly session: Timer;
   private sendsHeartbeats = false;
   private awaitsHeartbeat = false;
   private sessionEndUs = 0;
+  /** The end of the last session for which that race was decided. */
+  private racedUs = 0;
   private nextBeatUs = 0;
   private nextJoinUs = 0;
   private openCommits = 0;
@@ -52,6 +55,15 @@ export class LibrdkafkaMembership extends ClassicMembership<QueryingLink> {
 
   override get canAutoCommit(): boolean {
     return !this.isSessionOver && super.canAutoCommit;
+  }
+
+  /** When the process wakes after its session, the main thread races with the records of a fetch that has waited. */
+  override poll(): void {
+    if (this.session.dueUs <= this.member.context.process.now && this.racedUs !== this.sessionEndUs) {
+      this.racedUs = this.sessionEndUs;
+      this.checkSessionEarly();
+    }
+    super.poll();
   }
 
   override commit(offsets: readonly PartitionOffset[], done: (error: ErrorCode) => void): void {

@@ -2,7 +2,7 @@ import { MS, NEVER, SECOND } from "../../../kernel/time.ts";
 
 const POLL_CHECK_US = 500 * MS;
 /** In recordings its timers started after this share of the time until its first attempt to join. */
-const SHARE_BEFORE_TIMERS = 0.1;
+const SHARE_BEFORE_TIMERS = 0.2;
 
 /**
  * When librdkafka's main thread wakes if no response comes: every second since the client was made, and twice a second

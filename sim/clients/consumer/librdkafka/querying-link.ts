@@ -22,6 +22,10 @@ export class QueryingLink extends CoordinatorLink {
   private named: number | null = null;
   private askedUs = 0;
 
+  protected override get setupShare(): number {
+    return 0.45;
+  }
+
   override forget(): void {
     this.named = null;
     // Unlike Java, it asks for metadata even when it has closed the connection itself.
