@@ -33,6 +33,13 @@ export class KnownLeaders {
     return leadership;
   }
 
+  /** Where a record for this partition would go. Unlike `of`, this does not make the partition one that is in use. */
+  leaderOf(tp: TopicPartition): number {
+    return (
+      this.partitions.get(tp)?.leader ?? this.topics.get(tp.topic)?.leaderOf(tp) ?? this.image.liveLeader(tp)
+    );
+  }
+
   /** From the first call on, the client follows the leaders of all of the topic's partitions. */
   ofTopic(topic: string): TopicLeaders {
     const followed = this.topics.get(topic);

@@ -25,10 +25,14 @@ export class Segment implements SegmentView {
     if (this.bytes === 0) return true;
     if (this.bytes + bytes > config["segment.bytes"]) return false;
     const ageUs = timestampUs - this.firstTimestampUs;
-    const jitterMs = config["segment.jitter.ms"] && this.jitter * config["segment.jitter.ms"];
-    if (ageUs > (config["segment.ms"] - jitterMs) * MS) return false;
+    if (ageUs > this.longestAgeUs(config)) return false;
     // A compacted topic also rolls in time for its records to be cleaned within the maximum lag.
     return ageUs <= config["max.compaction.lag.ms"] * MS || !config["cleanup.policy"].includes("compact");
+  }
+
+  longestAgeUs(config: TopicConfig): number {
+    const jitterMs = config["segment.jitter.ms"] && this.jitter * config["segment.jitter.ms"];
+    return (config["segment.ms"] - jitterMs) * MS;
   }
 
   add(bytes: number, timestampUs: number): void {

@@ -1,12 +1,14 @@
 // Whether anything is still under way in a cluster: a failover, a timeout, or a queue of records.
 
 import type { KafkaClient } from "../../clients/kafka-client.ts";
+import { entryOf } from "../../kernel/collections.ts";
 import { NEVER } from "../../kernel/time.ts";
 import type { Log } from "../../log/log.ts";
 import { failoverUnderWay } from "../../observe/explain/unfinished/failover.ts";
 import type { StoredMetadata } from "../../observe/view/stored-metadata.ts";
 import { isReassigning } from "../../protocol/assignment.ts";
 import type { ClusterImage, PartitionState } from "../../protocol/cluster-image.ts";
+import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import type { Participants } from "./participants.ts";
 import { firstUnmet, isSupportedBroker } from "./supported.ts";
 
@@ -54,17 +56,21 @@ function haveCurrentMetadata({ producers, consumers }: Participants, metadata: S
   const partitionsOf = (topic: string) => metadata.topics.get(topic)?.partitions ?? [];
   const knowsPartitions = (client: KafkaClient) =>
     client.topics.every((topic) => client.partitionsOf(topic).length === partitionsOf(topic).length);
-  // Clients share their images, so each is checked once for a topic.
-  const topicsByImage = new Map<ClusterImage, Set<string>>();
-  for (const { client } of producers)
-    topicsByImage.set(client.image, new Set([...(topicsByImage.get(client.image) ?? []), ...client.topics]));
+  // Clients share their images, so each is searched once for a topic.
+  const outdatedByImage = new Map<ClusterImage, Map<string, TopicPartition[]>>();
+  const outdatedIn = (image: ClusterImage, topic: string) =>
+    entryOf(
+      entryOf(outdatedByImage, image, () => new Map()),
+      topic,
+      () => partitionsOf(topic).filter((tp) => image.partition(tp)?.leader !== metadata.stored(tp)?.leader),
+    );
+  // A leader's hint or an earlier response can be newer than the last response. The next one then changes nothing.
+  const knowsLeaders = ({ topics, image, leaders }: KafkaClient) =>
+    topics.every((topic) =>
+      outdatedIn(image, topic).every((tp) => leaders.leaderOf(tp) === metadata.stored(tp)?.leader),
+    );
   return (
-    producers.every(({ client }) => knowsPartitions(client)) &&
-    [...topicsByImage].every(([image, topics]) =>
-      [...topics]
-        .flatMap(partitionsOf)
-        .every((tp) => image.partition(tp)?.leader === metadata.stored(tp)?.leader),
-    ) &&
+    producers.every(({ client }) => knowsPartitions(client) && knowsLeaders(client)) &&
     consumers.every(
       ({ consumer: { client, states } }) =>
         knowsPartitions(client) &&

@@ -9,6 +9,7 @@ import type { Plan } from "../../scenario/plan/plan.ts";
 import type { Nodes } from "../nodes/nodes.ts";
 import { participantsOf } from "./participants.ts";
 import { Schedule, WARM_UP_US } from "./schedule.ts";
+import { nextRollByAgeUs } from "./segment-ages.ts";
 import { oldestWaitingUs, unsettledBy } from "./settled.ts";
 import { hasEnoughRecords, longestStretchUs, STEADY_LATENCIES, unsteadyBy } from "./steadiness.ts";
 import { ENDS_WITHIN_US, Stretch } from "./stretch.ts";
@@ -179,8 +180,10 @@ export class SkipAhead implements Listener {
     const timersPerUs = (sequence - this.lastSequence) / STEP_US;
     this.lastSequence = sequence;
     const planned = this.schedule.around(now);
-    const untilUs = Math.min(planned.untilUs, this.balancingUs() - WARM_UP_US) - ENDS_WITHIN_US;
     const { window } = this;
+    const rollUs = window ? nextRollByAgeUs(window.participants) : NEVER;
+    const untilUs =
+      Math.min(planned.untilUs, Math.min(this.balancingUs(), rollUs) - WARM_UP_US) - ENDS_WITHIN_US;
     const quietUs = now - Math.max(this.changedUs, planned.changedUs);
     const { leastUs, usualUs, perTimeLeft } = HALF_WINDOW;
     const forStretchUs = Math.min(usualUs, perTimeLeft * (untilUs - now));

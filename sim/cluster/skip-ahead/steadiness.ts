@@ -7,7 +7,7 @@ import { producerNameOf } from "../../protocol/node-context.ts";
 import { favoursNoBroker, fitsItsTopics, hasTimeToSpare, MOST_BUSY } from "./producer-conditions.ts";
 import { oldestWaitingUs } from "./settled.ts";
 import { firstUnmet } from "./supported.ts";
-import type { Growth, ProducerMeasures, Window } from "./window.ts";
+import { type Growth, type ProducerMeasures, replicatesRecords, type Window } from "./window.ts";
 
 /** In each half of a window: for the whole run, and for each client that is sending or reading. */
 const LEAST_BATCHES = 1000;
@@ -81,12 +81,29 @@ export function unsteadyBy(window: Window, previous: Window | null): string | nu
       (previous === null || agree(mediansUs(previous, 1), mediansUs(window, 1))),
     "clear medians": agree(quantilesUs(window, 0.5 - MEDIAN_EDGE), quantilesUs(window, 0.5 + MEDIAN_EDGE)),
     "steady counts": [...window.requests, ...producers.map(({ batches }) => batches)].every(isSteady),
+    "follower fetches that chance does not decide": !commitsDecideFetches(window),
     "supported topics": participants.producers.every((producer) => fitsItsTopics(producer, window)),
     "memory to spare": participants.producers.every(
       ({ accumulator }) => accumulator.freeBatches >= accumulator.heldBatches,
     ),
     "no favoured broker": participants.producers.every((producer) => favoursNoBroker(producer, window)),
   });
+}
+
+/**
+ * Where followers fetch only commits, two commits take one fetch or two, by how close together they come. A stretch knows
+ * only the mean of their drift.
+ */
+function commitsDecideFetches({ participants: { brokers, consumers } }: Window): boolean {
+  const committing = consumers.filter(({ consumer }) => consumer.committer.dueUs !== NEVER);
+  return (
+    brokers.size > 1 &&
+    committing.length > 1 &&
+    committing.some(
+      ({ consumer, processingTimeUs }) => processingTimeUs > 0 && consumer.committer.waitsForPoll,
+    ) &&
+    ![...brokers.values()].some(replicatesRecords)
+  );
 }
 
 /** Counts may differ by chance too, by about their square root. */

@@ -234,7 +234,7 @@ export class Window {
   }
 }
 
-const replicatesRecords = ({ replicas }: Broker): boolean =>
+export const replicatesRecords = ({ replicas }: Broker): boolean =>
   [...replicas.partitionsWithRecords()].some(
     ({ tp, isLeader, state }) => isLeader && !tp.internal && state.isr.length > 1,
   );

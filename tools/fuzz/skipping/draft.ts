@@ -70,7 +70,6 @@ function randomProducer(
     ...some({ recordSize: [10, isLight ? 1000 : 300] }),
     ...(mayBeRandom && oneIn(3, () => ({ arrivals: "poisson" }))),
     ...oneIn(8, () => ({ instances: 2 })),
-    ...oneIn(10, () => pick({ start: ms(70_000) }, { stop: ms(130_000) })),
     config: {
       acks,
       "linger.ms": lingerMs,
@@ -129,7 +128,6 @@ function smallDraft(choose: Chooser, isBrief: boolean): object {
   const brokers = pick(2, 3, 3, 3, 4);
   const rate = pick(400, 1000, 3000, 10_000, 10_000);
   const actions = pick(0, 0, 1, 1, 1, 1, isBrief ? 1 : 2, 2);
-  const firstActionMs = ms(integer(90_000, 115_000));
   const durationMs = 1000 * (isBrief ? integer(18, 26) + 10 * actions : integer(200, 330));
   const hasRacks = pick(true, false, false);
   const topics = several(1, pick(1, 1, 2), (index) => ({
@@ -138,7 +136,7 @@ function smallDraft(choose: Chooser, isBrief: boolean): object {
     replicationFactor: pick(Math.min(brokers, 3), Math.min(brokers, 3), integer(1, brokers)),
     config: {
       ...oneIn(2, () => ({
-        ...pick({ "segment.bytes": pick(1_100_000, 5_000_000) }, { "segment.ms": isBrief ? 7000 : 20_000 }),
+        ...pick({ "segment.bytes": pick(1_100_000, 5_000_000) }, { "segment.ms": isBrief ? 14_000 : 40_000 }),
         ...pick({ "retention.ms": ms(60_000) }, { "retention.bytes": 8_000_000 }, {}),
       })),
       ...oneIn(20, () => ({ "cleanup.policy": "compact" })),
@@ -147,6 +145,38 @@ function smallDraft(choose: Chooser, isBrief: boolean): object {
     },
   }));
   const names = topics.map(({ name }) => name);
+  const producers = several(1, pick(1, 1, 2), (index) => {
+    const own = pick(topics, topics.slice(0, 1));
+    const briefPartitions = isBrief ? own.map(({ partitions }) => partitions) : null;
+    return {
+      name: `p${index}`,
+      topics: own.map(({ name }) => name),
+      ...randomProducer(choose, index ? 100 : rate, ms, briefPartitions),
+      ...oneIn(10, () => pick({ start: ms(index ? 85_000 : 10_000) }, { stop: ms(130_000) })),
+    };
+  });
+  const groups = several(1, pick(1, 1, 2), (index) => ({
+    name: `g${index}`,
+    topics: names,
+    consumers: pick(1, 2, 3),
+    client: pick("java", "java", "librdkafka"),
+    commit: pick("auto", "auto", "auto", "auto", "auto", "never"),
+    ...oneIn(3, () => ({ processingTime: pick(0.1, 0.5) * (1000 / rate) })),
+    ...oneIn(6, () => ({ static: true })),
+    ...oneIn(12, () => ({ start: ms(90_000) })),
+    config: {
+      "auto.offset.reset": pick("earliest", "latest"),
+      ...(isBrief && { "auto.commit.interval.ms": pick(1500, 2000, 3000), "session.timeout.ms": 9000 }),
+      ...oneIn(4, () => ({ "auto.commit.interval.ms": pick(1000, 3300, ms(20_000)) })),
+      ...(covers({ since: "4.0" }, kafka) && oneIn(3, () => ({ "group.protocol": "consumer" }))),
+    },
+  }));
+  const leadMs = Math.max(2000, ...groups.map(({ config }) => config["auto.commit.interval.ms"] ?? 0));
+  // The first action leaves just time for a window and a stretch. An early one leaves that time after it instead.
+  const isEarly = actions === 1 && integer(1, 6) === 1;
+  const lateMs = isBrief ? leadMs + integer(15_500, 20_000) : integer(90_000, 115_000);
+  const firstActionMs = isEarly ? ms(integer(5000, 15_000)) : lateMs;
+  const bytesPerSecond = rate * (producers[0].recordSize ?? 100);
   return {
     title: isBrief ? BRIEF : LONG,
     seed: integer(1, 1e6),
@@ -168,40 +198,21 @@ function smallDraft(choose: Chooser, isBrief: boolean): object {
         "group.initial.rebalance.delay.ms": 100,
         "replica.high.watermark.checkpoint.interval.ms": pick(1000, 2000),
         "replica.lag.time.max.ms": 6000,
+        ...(covers({ since: "4.0" }, kafka) && {
+          "group.consumer.heartbeat.interval.ms": 500,
+          "group.consumer.min.heartbeat.interval.ms": 500,
+        }),
         ...(isKraft
           ? { "broker.session.timeout.ms": 3000, "broker.heartbeat.interval.ms": 700 }
           : { "zookeeper.session.timeout.ms": 4000 }),
       }),
     },
     ...oneIn(5, () => ({
-      network: pick({ latency: "5ms", jitter: "2ms" }, { bandwidth: rate * pick(500, 5000) }),
+      network: pick({ latency: "5ms", jitter: "2ms" }, { bandwidth: bytesPerSecond * pick(5, 8, 50) }),
     })),
     topics,
-    producers: several(1, pick(1, 1, 2), (index) => {
-      const own = pick(topics, topics.slice(0, 1));
-      const briefPartitions = isBrief ? own.map(({ partitions }) => partitions) : null;
-      return {
-        name: `p${index}`,
-        topics: own.map(({ name }) => name),
-        ...randomProducer(choose, index ? 100 : rate, ms, briefPartitions),
-      };
-    }),
-    groups: several(1, pick(1, 1, 2), (index) => ({
-      name: `g${index}`,
-      topics: names,
-      consumers: pick(1, 2, 3),
-      client: pick("java", "java", "librdkafka"),
-      commit: pick("auto", "auto", "auto", "auto", "auto", "never"),
-      ...oneIn(3, () => ({ processingTime: pick(0.1, 0.5) * (1000 / rate) })),
-      ...oneIn(6, () => ({ static: true })),
-      ...oneIn(12, () => ({ start: ms(90_000) })),
-      config: {
-        "auto.offset.reset": pick("earliest", "latest"),
-        ...(isBrief && { "auto.commit.interval.ms": pick(1500, 2000, 3000), "session.timeout.ms": 9000 }),
-        ...oneIn(4, () => ({ "auto.commit.interval.ms": pick(1000, 3300, ms(20_000)) })),
-        ...(covers({ since: "4.0" }, kafka) && oneIn(3, () => ({ "group.protocol": "consumer" }))),
-      },
-    })),
+    producers,
+    groups,
     timeline: several(actions, actions, (index) => ({
       at: index === 0 ? firstActionMs : durationMs - ms(integer(20_000, 70_000)),
       ...randomAction(choose, brokers, rate, ms),

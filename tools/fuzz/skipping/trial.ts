@@ -87,9 +87,11 @@ const shiftOf = (index: number) =>
   Math.max(0, index - EXACT_SEEDS.usual) / (EXACT_SEEDS.most - EXACT_SEEDS.usual);
 
 function repeatedOf(paths: readonly string[], outsideAt: (index: number) => Map<string, string>): string[] {
-  if (paths.length === 0) return [];
-  const further = Array.from({ length: REPEATS.seeds }, (_, index) => outsideAt(index + 1));
-  return paths.filter((path) => further.filter((found) => found.has(path)).length >= REPEATS.least);
+  const further: Map<string, string>[] = [];
+  const lacking = (path: string) => REPEATS.least - further.filter((found) => found.has(path)).length;
+  const isOpen = (path: string) => lacking(path) > 0 && lacking(path) <= REPEATS.seeds - further.length;
+  while (paths.some(isOpen)) further.push(outsideAt(further.length + 1));
+  return paths.filter((path) => lacking(path) <= 0);
 }
 
 /** A figure that is further from the same seed's exact one than its margin could give an `expect` another verdict. */
