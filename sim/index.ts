@@ -32,7 +32,7 @@ export function run(scenario: Scenario, { exact, onProgress }: RunOptions = {}):
   return decided(plan, (each) => played(each, onProgress));
 }
 
-function played(plan: Plan, onProgress: RunOptions["onProgress"]): Outcome {
+function played(plan: Plan, onProgress: RunOptions["onProgress"]): Simulation {
   let isBuilt = false;
   const simulation = new Simulation(
     plan,
@@ -43,7 +43,7 @@ function played(plan: Plan, onProgress: RunOptions["onProgress"]): Outcome {
     simulation.runUntil(Math.floor((plan.durationUs * step) / PROGRESS_STEPS));
     onProgress(step / PROGRESS_STEPS);
   }
-  return simulation.finish();
+  return simulation;
 }
 
 /** The main cluster as an operator's tools would find it, `atMs` into a scenario. */

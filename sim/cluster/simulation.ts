@@ -3,7 +3,6 @@ import type { Figures, Outcome } from "../observe/outcome.ts";
 import { InvariantError } from "../observe/view/invariants.ts";
 import type { Plan } from "../scenario/plan/plan.ts";
 import { World } from "../world/world.ts";
-import { needsExactRun } from "./doubts/skipped-ahead.ts";
 import { refuseIfTooLarge, stopWhenOutOfMemory } from "./memory/limit.ts";
 import { KafkaCluster } from "./nodes/kafka-cluster.ts";
 import { kraftPlane } from "./nodes/kraft-plane.ts";
@@ -12,14 +11,14 @@ import { Nodes } from "./nodes/nodes.ts";
 import { zooKeeperPlane } from "./nodes/zookeeper-plane.ts";
 import { SkipAhead } from "./skip-ahead/skip-ahead.ts";
 import { Timeline } from "./timeline/timeline.ts";
-import { judged } from "./verdict.ts";
+import { type Judgement, judged } from "./verdict.ts";
 
 export type Listener = Parameters<Observer["subscribe"]>[0];
 
 /** Plays a plan to its end. If skipping leaves an expectation undecided, it plays the plan again, exactly. */
-export function decided(plan: Plan, play = (each: Plan) => new Simulation(each).finish()): Outcome {
-  const outcome = play(plan);
-  return needsExactRun(outcome.report) ? play({ ...plan, exact: true }) : outcome;
+export function decided(plan: Plan, start = (each: Plan) => new Simulation(each)): Outcome {
+  const { outcome, needsExactRun } = start(plan).judge();
+  return needsExactRun ? start({ ...plan, exact: true }).finish() : outcome;
 }
 
 /** One run of a plan. */
@@ -129,6 +128,11 @@ export class Simulation {
 
   /** Runs to the end, and judges the run. */
   finish(): Outcome {
+    return this.judge().outcome;
+  }
+
+  /** As `finish`, and says whether an exact run would decide more. */
+  judge(): Judgement {
     this.end();
     const outcome = this.observer.finish(this.timeline.unfinishedRestarts());
     outcome.report.skippedAhead = this.skipAhead.skipped;

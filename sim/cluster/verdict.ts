@@ -23,8 +23,14 @@ export function gravestStatus(statuses: readonly Status[]): Status {
   return (["fail", "unknown"] as const).find((status) => statuses.includes(status)) ?? "pass";
 }
 
+export interface Judgement {
+  outcome: Outcome;
+  /** Some expectation is undecided because stretches were skipped. */
+  needsExactRun: boolean;
+}
+
 /** Holds the report against the scenario's `expect`. */
-export function judged(plan: Plan, { unfinished, ...outcome }: UnjudgedOutcome): Outcome {
+export function judged(plan: Plan, { unfinished, ...outcome }: UnjudgedOutcome): Judgement {
   const { report } = outcome;
   const all = withSkippedActions(plan.expectations, report);
   const checked = checkExpectations(
@@ -37,7 +43,18 @@ export function judged(plan: Plan, { unfinished, ...outcome }: UnjudgedOutcome):
     checked.flatMap((each) => resultsOf(each, doubts)),
   );
   const last = checkExpectations(all.filter(isAboutTheOthers), first).flatMap((each) => resultsOf(each, []));
-  return { ...outcome, report: withResults(report, [...first.expectations, ...last]) };
+  const ofSkipping = doubts.filter((doubt) => doubt.needsExactRun);
+  return {
+    outcome: { ...outcome, report: withResults(report, [...first.expectations, ...last]) },
+    needsExactRun: checked.some(({ expected, values }) =>
+      values.some((value) => raisedBy(value, expected, ofSkipping).length > 0),
+    ),
+  };
+}
+
+function raisedBy({ path, actual, holds }: Checked["values"][number], expected: unknown, doubts: readonly Doubt[]): Doubt[] {
+  const claim = claimOf(path, expected, actual);
+  return doubts.filter((doubt) => (holds ? doubt.couldBreak(claim) : doubt.couldMend?.(claim)));
 }
 
 function doubtsOn(
@@ -64,11 +81,9 @@ function resultsOf(
   { path: given, expected, values }: Checked,
   doubts: readonly Doubt[],
 ): ExpectationResult[] {
-  const results = values.map(({ path, actual, holds }): ExpectationResult => {
-    const claim = claimOf(path, expected, actual);
-    const unknown = doubts
-      .filter((doubt) => (holds ? doubt.couldBreak(claim) : doubt.couldMend?.(claim)))
-      .map(({ text }) => ({ text }));
+  const results = values.map((value): ExpectationResult => {
+    const { path, actual, holds } = value;
+    const unknown = raisedBy(value, expected, doubts).map(({ text }) => ({ text }));
     const status = unknown.length > 0 ? "unknown" : holds ? "pass" : "fail";
     return { path: path.join("."), expected, actual, passed: status === "pass", status, unknown };
   });

@@ -20,6 +20,8 @@ export interface Doubt {
   couldBreak(claim: Claim): boolean;
   /** Whether an expectation that fails could hold after all. Most doubts leave a failure as it is. */
   couldMend?(claim: Claim): boolean;
+  /** A run that skips nothing would not have this doubt. */
+  needsExactRun?: boolean;
 }
 
 const BY_NAME = ["producers", "groups", "partitions", "brokers", "mirrors"];

@@ -113,7 +113,6 @@ export function skippedAheadDoubts(plan: Plan, report: Report): Doubt[] {
       (margin > 0 && limits.some((limit) => Math.abs(Number(limit) - Number(actual)) <= margin))
     );
   };
-  return report.skippedAhead.length > 0 ? [{ text: TEXT, couldBreak: isClose, couldMend: isClose }] : [];
+  if (report.skippedAhead.length === 0) return [];
+  return [{ text: TEXT, couldBreak: isClose, couldMend: isClose, needsExactRun: true }];
 }
-
-export const needsExactRun = ({ unknown }: Report): boolean => unknown.some(({ text }) => text === TEXT);

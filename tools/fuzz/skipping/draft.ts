@@ -48,7 +48,6 @@ function randomAction({ pick, integer, oneIn }: Chooser, brokers: number, rate: 
 function randomProducer(
   { pick, some, oneIn }: Chooser,
   rate: number,
-  ms: Scale,
   briefPartitions: number[] | null,
 ) {
   const client = pick("java", "java", "java", "librdkafka");
@@ -151,7 +150,7 @@ function smallDraft(choose: Chooser, isBrief: boolean): object {
     return {
       name: `p${index}`,
       topics: own.map(({ name }) => name),
-      ...randomProducer(choose, index ? 100 : rate, ms, briefPartitions),
+      ...randomProducer(choose, index ? 100 : rate, briefPartitions),
       ...oneIn(10, () => pick({ start: ms(index ? 85_000 : 10_000) }, { stop: ms(130_000) })),
     };
   });
