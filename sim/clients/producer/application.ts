@@ -114,8 +114,10 @@ export class ProducerApplication {
       const { source, next, partitioner } = progress;
       const due = source.dueBy(dueByUs);
       if (next >= due || partitioner === null) continue;
-      if (partitioner instanceof StickyPartitioner)
+      if (partitioner instanceof StickyPartitioner) {
+        partitioner.passOver(source, next, due);
         progress.even ??= this.partitioners.evenPartitionerFor(source, next);
+      }
       (progress.even ?? partitioner).appendRecords(source, next, due);
       progress.next = due;
     }

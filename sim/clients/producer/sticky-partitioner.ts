@@ -72,6 +72,14 @@ export class StickyPartitioner implements BulkPartitioner {
     }
   }
 
+  /** These records are dealt by another. A partitioner that goes by time still moves on when it would have. */
+  passOver(source: RecordSource, from: number, to: number): void {
+    if (this.stickiness !== "sticky-time") return;
+    const nextChoice = (least: number) => Math.max(least, source.dueBy(this.untilUs - 1));
+    for (let index = nextChoice(from); index < to; index = nextChoice(index + 1))
+      this.untilUs = source.timeOf(index) + this.config.stickyMs * MS;
+  }
+
   nextReadyUs(source: RecordSource, next: number): number {
     const { accumulator, current } = this;
     const lingerUs = accumulator.capacity > 1 ? accumulator.lingerUs : 0;

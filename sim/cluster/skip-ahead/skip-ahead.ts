@@ -9,7 +9,7 @@ import type { Plan } from "../../scenario/plan/plan.ts";
 import type { Nodes } from "../nodes/nodes.ts";
 import { participantsOf } from "./participants.ts";
 import { Schedule, WARM_UP_US } from "./schedule.ts";
-import { nextRollByAgeUs } from "./segment-ages.ts";
+import { nextPlayedRollUs } from "./segment-rolls.ts";
 import { oldestWaitingUs, unsettledBy } from "./settled.ts";
 import { hasEnoughRecords, longestStretchUs, STEADY_LATENCIES, unsteadyBy } from "./steadiness.ts";
 import { ENDS_WITHIN_US, Stretch } from "./stretch.ts";
@@ -181,7 +181,7 @@ export class SkipAhead implements Listener {
     this.lastSequence = sequence;
     const planned = this.schedule.around(now);
     const { window } = this;
-    const rollUs = window ? nextRollByAgeUs(window.participants) : NEVER;
+    const rollUs = window ? nextPlayedRollUs(window) : NEVER;
     const untilUs =
       Math.min(planned.untilUs, Math.min(this.balancingUs(), rollUs) - WARM_UP_US) - ENDS_WITHIN_US;
     const quietUs = now - Math.max(this.changedUs, planned.changedUs);
