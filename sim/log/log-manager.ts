@@ -8,6 +8,7 @@ import type { BrokerRules } from "../protocol/versions/index.ts";
 import type { Volume } from "../world/disk.ts";
 import type { Host } from "../world/host.ts";
 import { LogDirectory } from "./directory.ts";
+import type { EarlierWrites } from "./earlier-writes.ts";
 import { Log, type LogOwner } from "./log.ts";
 
 /** The time that it takes to open one log's files and indexes. */
@@ -25,6 +26,8 @@ export class LogManager implements Volume, LogOwner {
   cleanShutdownEpoch: number | null = null;
   /** How many replicas the last process hosted, empty ones too. */
   hostedReplicas = 0;
+  /** Null without established producers, and on disks that did not hold logs at time 0. */
+  earlierWrites: EarlierWrites | null = null;
   /** The directory of each replica. It is filled only if there are several directories. */
   private readonly placements = new Map<TopicPartition, LogDirectory>();
   /** A large cluster has hundreds of thousands of replicas that never get a record. Those of a directory share one log. */
@@ -90,6 +93,7 @@ export class LogManager implements Volume, LogOwner {
     if (placed) placed.replicas--;
     this.logs.delete(tp);
     this.placements.delete(tp);
+    this.earlierWrites?.logDeleted(tp);
   }
 
   /** A deleted segment keeps its space for a while, in case somebody is still reading it. */
@@ -163,7 +167,7 @@ export class LogManager implements Volume, LogOwner {
     for (const directory of this.directories) directory.usedBytes = directory.replicas = 0;
     this.logs.clear();
     this.placements.clear();
-    this.cleanShutdownEpoch = null;
+    this.cleanShutdownEpoch = this.earlierWrites = null;
     this.hostedReplicas = 0;
     this.wipes++;
   }

@@ -2,6 +2,7 @@ import type { ErrorCode } from "../protocol/errors.ts";
 import { NO_EPOCH, type RecordBatch } from "../protocol/records.ts";
 import type { TransactionMarker } from "../protocol/transactions.ts";
 import type { BrokerRules } from "../protocol/versions/index.ts";
+import type { EarlierWrites } from "./earlier-writes.ts";
 import type { Log } from "./log.ts";
 import { REMEMBERED_BATCHES } from "./merge.ts";
 
@@ -29,6 +30,7 @@ export class ProducerStates {
     private readonly log: Log,
     private readonly rules: BrokerRules,
     public expirationUs: number,
+    private readonly earlierWrites: EarlierWrites | null = null,
   ) {}
 
   /**
@@ -37,9 +39,8 @@ export class ProducerStates {
    */
   check(batch: RecordBatch): ErrorCode | RecordBatch {
     const last = this.latest(batch.producerId);
-    // The producer's batches from before time 0 are not in the log, and its sequence goes on from them at 0.
-    if (last === undefined && batch.sequence > 0 && batch.stream?.followsEarlierWrites)
-      return "OUT_OF_ORDER_SEQUENCE_NUMBER";
+    if (last === undefined && this.followsEarlierWrites(batch))
+      return batch.sequence === 0 ? "NONE" : "OUT_OF_ORDER_SEQUENCE_NUMBER";
     if (last === undefined || this.hasExpired(last, batch.firstTimestampUs)) {
       return batch.sequence > 0 && this.rules.unknownProducerMustStartAtZero ? "UNKNOWN_PRODUCER_ID" : "NONE";
     }
@@ -99,6 +100,11 @@ export class ProducerStates {
     if (current !== begun) return "INVALID_TXN_STATE";
     const startsLate = begun.isVersion2 && batch.sequence > 0 && this.latest(batch.producerId) === undefined;
     return startsLate || batch.sequence > current.lowestSequence ? "OUT_OF_ORDER_SEQUENCE_NUMBER" : "NONE";
+  }
+
+  private followsEarlierWrites({ stream, firstTimestampUs }: RecordBatch): boolean {
+    const isRemembered = stream?.isEstablished === true && firstTimestampUs <= this.expirationUs;
+    return isRemembered && (this.earlierWrites?.areLatestIn(this.log) ?? false);
   }
 
   private hasExpired(last: RecordBatch, nowUs: number): boolean {

@@ -13,8 +13,8 @@ export interface RecordStream {
   readonly tp: TopicPartition;
   /** How many have been sent so far. */
   readonly count: number;
-  /** Its producer wrote to the partition before time 0, and has had no batch acknowledged there since. */
-  readonly followsEarlierWrites?: boolean;
+  /** Its producer id stands for one from before time 0. */
+  readonly isEstablished?: boolean;
   timestampUs(record: number): number;
   key(record: number): string | null;
   /** Null for a tombstone, and undefined for a generated record, which has only a size. */

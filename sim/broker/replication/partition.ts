@@ -72,6 +72,7 @@ export class Partition {
       this.writableLog,
       this.host.broker.context.rules,
       this.producerExpirationUs,
+      this.host.logs.earlierWrites,
     );
     return this.producerStates;
   }

@@ -1,5 +1,4 @@
 import type { Timer } from "../../kernel/clock.ts";
-import { NONE } from "../../kernel/collections.ts";
 import type { Random } from "../../kernel/random.ts";
 import { MS, NEVER } from "../../kernel/time.ts";
 import { NO_LEADER } from "../../protocol/cluster-image.ts";
@@ -13,19 +12,20 @@ import type { Channel } from "../../rpc/channel.ts";
 import { drawPace } from "../../rpc/service-times.ts";
 import type { Program } from "../../world/supervisor.ts";
 import { KafkaClient } from "../kafka-client.ts";
-import { TopicLeaders } from "../topic-leaders.ts";
 import { ProducerApplication } from "./application.ts";
 import { CopySender } from "./copy-sender.ts";
 import { DeliveryTracker, type SendCallbacks } from "./delivery-tracker.ts";
+import { EstablishedConnections } from "./established-connections.ts";
 import { Idempotence } from "./idempotence.ts";
 import { LibrdkafkaIdempotence } from "./librdkafka-idempotence.ts";
 import { OvertakingSends } from "./overtaking-sends.ts";
-import type { BulkBytes, NodeQueue, PartitionQueue, ProducerBatch } from "./partition-queue.ts";
+import type { NodeQueue, PartitionQueue, ProducerBatch } from "./partition-queue.ts";
 import { PartitionerFactory, type PartitionerName } from "./partitioner-factory.ts";
 import { RecordAccumulator } from "./record-accumulator.ts";
 import { RecordDeadlines } from "./record-deadlines.ts";
 import type { RecordFormat } from "./record-format.ts";
 import { SendSteps, type SingleSends } from "./send-steps.ts";
+import { SenderSleep } from "./sender-sleep.ts";
 import { SeparateRetries } from "./separate-retries.ts";
 import { type TransactionalSender, TransactionManager } from "./transaction-manager.ts";
 import { UnblockedApplication } from "./unblocked-application.ts";
@@ -66,14 +66,12 @@ export class Producer implements Program, TransactionalSender {
   readonly application: ProducerApplication;
   private readonly deliveries: DeliveryTracker;
   private readonly overtaking: OvertakingSends | null;
+  private readonly established: EstablishedConnections | null;
+  private readonly sleep: SenderSleep;
   private readonly senderTimer: Timer;
   private readonly maxInFlight: number;
   private closing = false;
-  /** The topics to whose leaders an established producer has yet to connect. */
-  private unconnected: readonly string[];
   private busyUntilUs = 0;
-  /** When a request or a response last woke the sender. */
-  private wokenUs = 0;
   private refusalPace: Random | null = null;
 
   constructor(
@@ -88,7 +86,6 @@ export class Producer implements Program, TransactionalSender {
     const idempotence =
       transactions?.batches ?? (config["enable.idempotence"] ? new Sequencing(context) : null);
     this.transactions = transactions;
-    this.unconnected = context.isEstablished ? setup.topics : NONE;
     this.maxInFlight = config["max.in.flight.requests.per.connection"];
     this.senderTimer = process.timer(() => this.run());
     this.client = new KafkaClient(context, config, "producer-1", setup.bootstrap, setup.topics, {
@@ -100,9 +97,13 @@ export class Producer implements Program, TransactionalSender {
       },
       connectionChanged: (broker) => this.connectionChanged(broker),
       needsTopic: (topic) => this.application.awaitsMetadata(topic) || this.copies.awaited.has(topic),
+      requestOverdue: () => {
+        if (this.application.steps?.interrupt(process.now)) this.wakeUp();
+      },
       sleepsThrough: (deadlineUs) => this.sleepsThrough(deadlineUs),
     });
     const { client } = this;
+    this.established = context.isEstablished ? new EstablishedConnections(client) : null;
     // A transaction's records are counted by partition, so those are left in order.
     this.overtaking =
       context.rules.retryOrder === "apart" && !transactions ? new OvertakingSends(client.random) : null;
@@ -110,6 +111,7 @@ export class Producer implements Program, TransactionalSender {
       this.deliveries.watch(batch);
       transactions?.batches.batchOpened(batch.queue);
     });
+    this.sleep = new SenderSleep(this.accumulator, client.channelOptions.requestTimeoutUs);
     const partitioners = new PartitionerFactory(context, setup.partitioner, config, client, this.accumulator);
     this.application = context.rules.sendBlocks
       ? new ProducerApplication(context, config, this.accumulator, partitioners)
@@ -161,19 +163,6 @@ export class Producer implements Program, TransactionalSender {
   /** Runs the sender now. This is needed when a source's rate has changed. */
   wakeUp(): void {
     this.senderTimer.noLaterThan(this.context.process.now);
-  }
-
-  /** From now on it sends only at each `sendStep`, as one batch for each partition. Null ends that. */
-  sendInBulk(bulkBytes: BulkBytes | null): void {
-    // No batch may hold records of both kinds.
-    this.sendNow(this.accumulator.queues.values());
-    this.accumulator.bulkBytes = bulkBytes;
-    this.wakeUp();
-  }
-
-  sendStep(dueByUs: number): void {
-    this.application.catchUpInBulk(dueByUs);
-    this.sendNow(this.accumulator.queues.values());
   }
 
   /** Ends the lingering of these partitions. */
@@ -237,27 +226,11 @@ export class Producer implements Program, TransactionalSender {
     this.senderTimer.at(Math.max(now + 1, application.nextReadyUs(wakeUs)));
   }
 
-  /**
-   * Java's sender looks for overdue requests only when its poll returns. With nothing to send, that takes a whole request
-   * timeout, unless `send()` wakes it by starting a batch or by adding to a backlog of full ones.
-   */
   private sleepsThrough(deadlineUs: number): boolean {
     const { rules, process } = this.context;
-    const { steps } = this.application;
-    if (steps !== null && steps.nextUs > process.now) {
-      steps.interrupt(process.now);
-      this.wakeUp();
-    }
     if (!rules.sendBlocks || this.transactions || this.closing || this.application.block) return false;
     this.application.catchUp(process.now);
-    let { wokenUs } = this;
-    for (const { batches, stream } of this.accumulator.queues.values()) {
-      if (batches.length === 0) continue;
-      const sentUs = batches.length > 1 ? stream.timestampUs(stream.count - 1) : 0;
-      wokenUs = Math.max(wokenUs, sentUs, batches.at(batches.length - 1).createdUs);
-    }
-    // Kafka's clock counts milliseconds, and a request is overdue only in the one after its deadline.
-    return wokenUs < deadlineUs + MS && process.now < wokenUs + this.client.channelOptions.requestTimeoutUs;
+    return this.sleep.lastsThrough(deadlineUs, process.now);
   }
 
   private hasRoom(channel: Channel): boolean {
@@ -284,7 +257,7 @@ export class Producer implements Program, TransactionalSender {
 
   private send(node: NodeQueue, channel: Channel, batches: ProducerBatch[]): void {
     const { acks, ackTimeoutMs } = this.setup.config;
-    this.wokenUs = this.context.process.now;
+    this.sleep.wokenUs = this.context.process.now;
     for (let index = 0; index < batches.length; index++) this.deliveries.watchNext(batches[index].queue);
     const sent = batches.map((batch) => this.deliveries.toRecordBatch(batch));
     const bytes = SMALL_MESSAGE_BYTES + (this.context.process.clock.isSkippingAhead ? 0 : sizeOf(sent));
@@ -342,14 +315,13 @@ export class Producer implements Program, TransactionalSender {
     // Records that were due earlier are appended first, because the memory that these batches free was not free then.
     if (!node.accepting || now - application.caughtUpUs > accumulator.lingerUs + STALLED_CHECK_US)
       application.catchUp(now);
-    this.wokenUs = now;
+    this.sleep.wokenUs = now;
     if (isAnswered) this.client.requestAnswered();
     let needsNoWakeUp = node.accepting && application.block === null && !this.closing;
     for (let index = 0; index < batches.length; index++) {
       const { queue } = batches[index];
       this.deliveries.answered(batches[index], sent[index], results[index], isAnswered);
-      if (results[index].error === "NONE") queue.stream.followsEarlierWrites = false;
-      else if (isAnswered) this.handleRefusal();
+      if (results[index].error !== "NONE" && isAnswered) this.handleRefusal();
       if (results[index].error !== "NONE" || queue.node.readyAtUs < this.senderTimer.dueUs)
         needsNoWakeUp = false;
     }
@@ -380,17 +352,8 @@ export class Producer implements Program, TransactionalSender {
     this.application.metadataUpdated();
     this.deliveries.metadataUpdated();
     this.setup.callbacks?.metadataUpdated();
-    if (this.unconnected.length > 0) this.connectToLeaders();
+    this.established?.metadataUpdated();
     this.wakeUp();
-  }
-
-  private connectToLeaders(): void {
-    const { client } = this;
-    for (const topic of this.unconnected) {
-      for (const broker of TopicLeaders.in(client.image, topic).brokers)
-        if (broker !== NO_LEADER) client.channel(broker).connect();
-    }
-    this.unconnected = this.unconnected.filter((topic) => !client.image.topics.has(topic));
   }
 
   private initProducerId(idempotence: Idempotence): void {

@@ -77,7 +77,7 @@ export class RecordAccumulator {
     this.unordered = retryOrder === "first" || (retryOrder === "sorted" && idempotence) ? null : new Set();
     this.maxRequestBytes = config["max.request.size"];
     this.oneAtATime = config["max.in.flight.requests.per.connection"] === 1;
-    this.sendingProcess = new SendingProcess(context.process.now);
+    this.sendingProcess = new SendingProcess(context.process.now, context.isEstablished ?? false);
   }
 
   /** The queues in the order of their ranks, which is the order of their batches in a request after a change of leaders. */
@@ -301,7 +301,6 @@ export class RecordAccumulator {
     const leadership = this.client.leadership(tp);
     const instance = context.fleet && context.process.name;
     const stream = new SentStream(this.sendingProcess, producerNameOf(context), tp, instance);
-    stream.followsEarlierWrites = context.isEstablished === true;
     const rank = firstRank === null ? this.nextRank++ : firstRank + tp.partition;
     const queue = new PartitionQueue(stream, leadership, this.node(leadership.leader), estimator, rank);
     this.isSorted &&= firstRank === null;

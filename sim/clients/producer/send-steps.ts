@@ -49,10 +49,15 @@ export class SendSteps {
     return this.takenUs;
   }
 
-  /** What follows a request's timeout depends on when `send()` last woke the sender, so records go singly for a moment. */
-  interrupt(nowUs: number): void {
+  /**
+   * What follows a request's timeout depends on when `send()` last woke the sender, so records go singly for a moment.
+   * Returns false if they already do.
+   */
+  interrupt(nowUs: number): boolean {
+    if (this.nextUs <= nowUs) return false;
     this.nextUs = 0;
     this.resumesUs = nowUs + INTERRUPTION_US;
+    return true;
   }
 
   private stepAfter(nowUs: number, sources: Sources): number {

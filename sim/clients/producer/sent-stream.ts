@@ -26,7 +26,10 @@ export class SendingProcess {
   private readonly numbers = new WeakMap<RecordSource, number>();
   private sources = 0;
 
-  constructor(readonly startedUs: number) {}
+  constructor(
+    readonly startedUs: number,
+    readonly isEstablished: boolean,
+  ) {}
 
   numberOf(source: RecordSource): number {
     if (!this.numbers.has(source)) this.numbers.set(source, this.sources++);
@@ -51,7 +54,6 @@ function hashedOverOf({ source: { origin }, table }: SourceSlice): number | null
 export class SentStream implements RecordStream {
   count = 0;
   hasKeys = false;
-  followsEarlierWrites = false;
   /** Some of its records have values of their own, and so sizes of their own. */
   hasGivenRecords = false;
   // Each run has an entry in all three arrays. Adding its shift to a record's number gives the record's position in the
@@ -72,6 +74,10 @@ export class SentStream implements RecordStream {
     readonly tp: TopicPartition,
     readonly instance?: string,
   ) {}
+
+  get isEstablished(): boolean {
+    return this.process.isEstablished;
+  }
 
   extend(slice: SourceSlice, position: number, count: number): void {
     const shift = position - this.count;

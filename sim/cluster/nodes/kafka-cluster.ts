@@ -1,6 +1,8 @@
 import { Admin, type AdminTask } from "../../clients/admin/admin.ts";
+import { EarlierWrites } from "../../log/earlier-writes.ts";
 import { LogManager } from "../../log/log-manager.ts";
 import type { Observer } from "../../observe/observer.ts";
+import type { ClusterImage } from "../../protocol/cluster-image.ts";
 import type { Roles } from "../../protocol/facts/timeline.ts";
 import { Catalog } from "../../protocol/topic-partition.ts";
 import type { Release } from "../../protocol/versions/index.ts";
@@ -69,7 +71,7 @@ export class KafkaCluster {
     const quorum = separateQuorumNodes(plan).map((spec) =>
       nodes.add(spec, this, (host) => this.plane.quorumNode(spec, host)),
     );
-    const brokers = plan.brokers.map((broker) => this.addBroker(broker, preloads.get(broker.id)));
+    const brokers = plan.brokers.map((broker) => this.addBroker(broker, preloads.get(broker.id), image));
     const producers = plan.producers.flatMap((producer) => {
       observer.records.countersOf(producer.name);
       return producer.addedUs === undefined ? this.addProducer(producer) : [];
@@ -79,8 +81,8 @@ export class KafkaCluster {
     for (const group of plan.groups) if (!group.mirror && group.addedUs === undefined) this.addGroup(group);
   }
 
-  /** The caller starts the broker. */
-  addBroker(broker: BrokerPlan, preloads: readonly Preload[] = []): Node {
+  /** The caller starts the broker. Only one of time 0 has `preloads` and an `image`. */
+  addBroker(broker: BrokerPlan, preloads: readonly Preload[] = [], image?: ClusterImage): Node {
     const { name, id, rack, ephemeral } = broker;
     const isVoter = this.plan.quorum.nodes.some((voter) => voter.name === name);
     const roles: Roles = isVoter ? ["broker", "controller"] : ["broker"];
@@ -90,6 +92,12 @@ export class KafkaCluster {
       host.override({ network, disk });
       const logs = new LogManager(host, broker.config["log.dirs"], this.plan.rules, this.nodes.probe);
       for (const { batch, segmentBytes } of preloads) logs.open(batch.tp).preload(batch, segmentBytes);
+      if (image && this.run.establishedProducers)
+        logs.earlierWrites = new EarlierWrites(
+          id,
+          image,
+          preloads.map(({ batch }) => batch),
+        );
       const launch = this.plane.broker(broker, logs, host);
       return (context, warm) => {
         logs.rules = context.rules;

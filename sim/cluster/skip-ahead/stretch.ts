@@ -1,3 +1,5 @@
+import type { BulkBytes } from "../../clients/producer/partition-queue.ts";
+import type { Producer } from "../../clients/producer/producer.ts";
 import type { Timer } from "../../kernel/clock.ts";
 import { MS, NEVER } from "../../kernel/time.ts";
 import { Estimates } from "./estimates.ts";
@@ -10,6 +12,8 @@ import type { Window } from "./window.ts";
 /** Commits that are closer together than this share a step. */
 const SHORTEST_STEP_US = 10 * MS;
 const POLL_US = MS;
+/** A step takes twice as long if the idle fetches have just expired, and have to be sent again. The rest is for jitter. */
+const TRANSIT_MARGIN = 2.5;
 /** A stretch is over at most this long after it was told to end. */
 export const ENDS_WITHIN_US = 1000 * MS;
 
@@ -46,7 +50,7 @@ export class Stretch {
     this.participants = window.participants;
     const { world, producers } = this.participants;
     this.estimates = new Estimates(window);
-    for (const producer of producers) producer.sendInBulk(this.estimates.bytesOf(producer));
+    for (const producer of producers) sendInBulk(producer, this.estimates.bytesOf(producer));
     world.clock.isSkippingAhead = true;
     this.timer = world.clock.timer(() => this.next());
     this.servedUs = world.clock.now;
@@ -70,7 +74,7 @@ export class Stretch {
   private resume(): void {
     const { world, producers } = this.participants;
     this.step();
-    for (const producer of producers) producer.sendInBulk(null);
+    for (const producer of producers) sendInBulk(producer, null);
     this.after(this.transitUs, () => {
       this.estimates.endCommits();
       // Batches and fetches take a moment to fall back into step, so the estimates cover the rest of this second too.
@@ -85,8 +89,11 @@ export class Stretch {
   private step(use: Use | null = null): void {
     const { world, producers } = this.participants;
     this.steppedUs = world.clock.now;
-    for (const producer of producers)
-      producer.sendStep(use ? use.atUs - this.estimates.latencyUs(producer, use.group) : this.steppedUs);
+    for (const producer of producers) {
+      const dueByUs = use ? use.atUs - this.estimates.latencyUs(producer, use.group) : this.steppedUs;
+      producer.application.catchUpInBulk(dueByUs);
+      producer.sendNow(producer.accumulator.queues.values());
+    }
   }
 
   private onArrival(arrived: () => void): void {
@@ -113,7 +120,7 @@ export class Stretch {
       if (this.isTransitMeasured || use.group !== null) return this.planStep();
       this.isTransitMeasured = true;
       this.onArrival(() => {
-        this.transitUs = Math.ceil(1.5 * (clock.now - this.steppedUs)) + POLL_US;
+        this.transitUs = Math.ceil(TRANSIT_MARGIN * (clock.now - this.steppedUs)) + POLL_US;
         this.planStep();
       });
     });
@@ -136,4 +143,13 @@ export class Stretch {
     this.next = next;
     this.timer.after(delayUs);
   }
+}
+
+/** From now on the producer sends only at each step, as one batch for each partition. Null ends that. */
+function sendInBulk(producer: Producer, bulkBytes: BulkBytes | null): void {
+  const { accumulator } = producer;
+  // No batch may hold records of both kinds.
+  producer.sendNow(accumulator.queues.values());
+  accumulator.bulkBytes = bulkBytes;
+  producer.wakeUp();
 }
