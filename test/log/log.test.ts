@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { Clock } from "../../sim/kernel/clock.ts";
 import { Random } from "../../sim/kernel/random.ts";
 import { LogDirectory } from "../../sim/log/directory.ts";
+import { EarlierWrites } from "../../sim/log/earlier-writes.ts";
 import { Log } from "../../sim/log/log.ts";
 import { ProducerStates } from "../../sim/log/producer-states.ts";
 import { RecordBatch } from "../../sim/protocol/records.ts";
@@ -98,6 +99,27 @@ test("a long log takes little memory, and still knows each producer's last five 
   expect(states.check(batchOf(0, 20_002, 2))).toBe("OUT_OF_ORDER_SEQUENCE_NUMBER");
   expect(states.check(batchOf(0, 0, 2, 1))).toBe("NONE");
   expect(states.check(batchOf(0, 20_000, 2, -1))).toBe("INVALID_PRODUCER_EPOCH");
+});
+
+test("an established producer must go on at sequence 0 in a log of time 0, until its later batches may have gone", () => {
+  const early = (first) =>
+    Object.assign(batchOf(0, first, 2), { stream: { ...streams[0], isEstablished: true } });
+  const log = newLog();
+  const earlierWrites = new EarlierWrites(1, { partition: () => ({ replicas: [1] }) }, []);
+  const check = (batch, expirationUs = Infinity) =>
+    new ProducerStates(log, rulesOf("3.9"), expirationUs, earlierWrites).check(batch);
+  expect([early(0), early(2), batchOf(1, 2, 2)].map((batch) => check(batch))).toEqual([
+    "NONE",
+    "OUT_OF_ORDER_SEQUENCE_NUMBER",
+    "NONE",
+  ]);
+  expect(check(early(2), 1)).toBe("NONE");
+  append(log, early(0));
+  log.truncateTo(0);
+  expect(check(early(2))).toBe("OUT_OF_ORDER_SEQUENCE_NUMBER");
+  append(log, early(0));
+  log.deleteSegments(1);
+  expect(check(early(2))).toBe("NONE");
 });
 
 test("an epoch ends where the next one with records begins", () => {

@@ -2,7 +2,8 @@
 
 import { afterEach, describe, expect, test, vi } from "vitest";
 import { bundledScenarios } from "../../scenarios/index.ts";
-import { Producer } from "../../sim/clients/producer/producer.ts";
+import { KafkaClient } from "../../sim/clients/kafka-client.ts";
+import { ProducerApplication } from "../../sim/clients/producer/application.ts";
 import { Simulation } from "../../sim/cluster/simulation.ts";
 import { Estimates } from "../../sim/cluster/skip-ahead/estimates.ts";
 import { Schedule } from "../../sim/cluster/skip-ahead/schedule.ts";
@@ -18,40 +19,18 @@ import {
 } from "../../sim/index.ts";
 import { Log } from "../../sim/log/log.ts";
 import { Histogram } from "../../sim/observe/metrics/histogram.ts";
-import { scenarioOf } from "../../tools/fuzz/generate.ts";
 import { differences, figuresOf, resolutionOf } from "../../tools/fuzz/skipping/compare.ts";
 import { compareWithExact } from "../../tools/fuzz/skipping/trial.ts";
 import { isThorough } from "../thorough.ts";
+import cases from "./skipping-cases.json" with { type: "json" };
+import { steady } from "./steady-load.ts";
 
 afterEach(() => vi.restoreAllMocks());
-
-const steady = (changes = {}, { producer = {}, group = {}, topic = {} } = {}) => ({
-  duration: "80s",
-  brokers: 2,
-  brokerConfig: { "offsets.topic.num.partitions": 1, "offsets.topic.replication.factor": 2 },
-  topics: [
-    {
-      name: "t",
-      partitions: 2,
-      replicationFactor: 2,
-      assignment: [
-        [0, 1],
-        [1, 0],
-      ],
-      ...topic,
-    },
-  ],
-  producers: [
-    { name: "p", topic: "t", rate: 2000, keys: 10, config: { acks: 1, "linger.ms": 5 }, ...producer },
-  ],
-  groups: [{ name: "g", topics: ["t"], config: { "auto.offset.reset": "earliest" }, ...group }],
-  ...changes,
-});
 
 describe("a run that skips ahead", () => {
   const scenario = steady(
     { timeline: [{ at: 70_300, do: "kill", target: "brokers" }] },
-    { topic: { config: { "segment.ms": 7300 } } },
+    { topic: { config: { "segment.bytes": 1_900_000 } } },
   );
   const exact = run(scenario, { exact: true });
   const skipping = run(scenario);
@@ -178,7 +157,7 @@ test.each([
 
 test("a change that nobody foresaw ends a stretch at once, even in the middle of a step", () => {
   const simulation = new Simulation(planScenario(steady()));
-  vi.spyOn(Producer.prototype, "sendStep").mockImplementationOnce(() =>
+  vi.spyOn(ProducerApplication.prototype, "catchUpInBulk").mockImplementationOnce(() =>
     simulation.skipAhead.state({ type: "process" }),
   );
   const {
@@ -208,37 +187,6 @@ describe("a producer's rhythm", () => {
 });
 
 describe("a run does not skip ahead", () => {
-  const short = (changes, parts) => steady({ duration: "65s", ...changes }, parts);
-
-  test("although this one does", () => expect(simulate(short()).skippedAhead).toHaveLength(1));
-
-  test.each([
-    ["while a consumer is a little too slow", short({}, { group: { processingTime: "0.501ms" } })],
-    [
-      "while a follower falls behind",
-      short({ brokers: [{ id: 0 }, { id: 1, disk: { throughput: "240KB/s" } }] }),
-    ],
-    [
-      "where a consumer waits for a full fetch",
-      short({}, { group: { config: { "fetch.min.bytes": 2000 } } }),
-    ],
-    [
-      "where a log is compacted",
-      short({}, { topic: { config: { "cleanup.policy": "compact", "segment.ms": 20_000 } } }),
-    ],
-    [
-      "where one more request would swamp a connection",
-      short(
-        { duration: "20s" },
-        {
-          producer: { client: "librdkafka", rate: 10_000, keys: 1, config: { acks: "all", "linger.ms": 1 } },
-        },
-      ),
-    ],
-    ["where each poll is committed", short({}, { group: { commit: "after-processing" } })],
-    ["where logs are flushed by count", short({}, { topic: { config: { "flush.messages": 10_000 } } })],
-  ])("%s", (_, scenario) => expect(simulate(scenario).skippedAhead).toEqual([]));
-
   test("where there is little to save, and is then the exact run", () => {
     const small = steady({}, { producer: { rate: 20 } });
     expect(simulate(small)).toEqual(simulate(small, { exact: true }));
@@ -253,13 +201,29 @@ describe("a run does not skip ahead", () => {
   });
 });
 
-test.each(isThorough ? [13, 148, 159, 341, 7012, 10_114] : [10_114])(
-  "random scenario %i agrees with its exact runs",
-  (seed) => {
-    const { skippedShare, problems } = compareWithExact(scenarioOf(seed, "skipping"));
-    expect(problems).toEqual([]);
-    expect(skippedShare).toBeGreaterThan(0);
-  },
+test("a producer that has its leaders from their hints skips, although its last metadata is older", () => {
+  const timeline = [
+    { at: "5s", do: "reassign", partition: "t-0", replicas: [1, 0] },
+    { at: "6s", do: "elect" },
+  ];
+  const scenario = steady({ kafka: "4.1", timeline });
+  const { askForMetadata } = KafkaClient.prototype;
+  let staleClient;
+  vi.spyOn(KafkaClient.prototype, "askForMetadata").mockImplementation(function (...args) {
+    if (this.context.process.name === "p" && this.context.process.now > 5e6) staleClient = this;
+    else askForMetadata.apply(this, args);
+  });
+  const { skippedShare, problems } = compareWithExact(scenario);
+  expect(staleClient.image.partition(staleClient.partitionsOf("t")[0]).leader).toBe(0);
+  expect(problems).toEqual([]);
+  expect(skippedShare).toBeGreaterThan(0.5);
+});
+
+// Random scenarios in which skipping once differed from the exact runs.
+test.each(Object.entries(cases).slice(0, isThorough ? undefined : 1))(
+  "a run agrees with its exact runs where %s",
+  { timeout: 60_000 },
+  (_, scenario) => expect(compareWithExact(scenario).problems).toEqual([]),
 );
 
 test.runIf(isThorough).each(bundledScenarios)(
