@@ -208,7 +208,7 @@ test("a producer that has its leaders from their hints skips, although its last 
   ];
   const scenario = steady({ kafka: "4.1", timeline });
   const { askForMetadata } = KafkaClient.prototype;
-  let staleClient;
+  let staleClient = null;
   vi.spyOn(KafkaClient.prototype, "askForMetadata").mockImplementation(function (...args) {
     if (this.context.process.name === "p" && this.context.process.now > 5e6) staleClient = this;
     else askForMetadata.apply(this, args);
