@@ -27,6 +27,7 @@ export interface ClientListener {
   connectionChanged(broker: number): void;
   /** Whether the client needs this missing topic yet. By default it does. */
   needsTopic?(topic: string): boolean;
+  requestOverdue?(): void;
   sleepsThrough?: ChannelListener["sleepsThrough"];
 }
 
@@ -48,6 +49,9 @@ export class KafkaClient {
     disconnected: (channel) => {
       this.stale = true;
       this.connectionChanged(channel);
+    },
+    requestOverdue: () => {
+      if (!this.stale) this.listener.requestOverdue?.();
     },
     sleepsThrough: (deadlineUs) => !this.stale && (this.listener.sleepsThrough?.(deadlineUs) ?? false),
   };

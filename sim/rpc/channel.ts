@@ -20,6 +20,8 @@ export interface ChannelListener {
   ready(channel: Channel): void;
   /** This is called before the outstanding requests fail, and also when an attempt to connect has failed. */
   disconnected(channel: Channel): void;
+  /** A deadline has passed. This is called each time before `sleepsThrough` is asked. */
+  requestOverdue?(): void;
   /** Whether the client's thread has slept since before this deadline, and so has yet to see it pass. */
   sleepsThrough?(deadlineUs: number): boolean;
 }
@@ -302,9 +304,15 @@ export class Channel implements SocketHandler<ResponseFrame> {
     if (earliestUs > this.process.now) this.timeout?.at(earliestUs);
     // After a pause the response may be waiting in the socket, and Kafka reads before it checks the time.
     else if (this.socket?.hasUnread) this.timeout?.after(1);
-    else if (this.listener?.sleepsThrough?.(earliestUs))
+    else this.deadlinePassed(earliestUs);
+  }
+
+  private deadlinePassed(earliestUs: number): void {
+    this.listener?.requestOverdue?.();
+    if (this.listener?.sleepsThrough?.(earliestUs))
       this.timeout?.after(MS + Math.min((this.process.now - earliestUs) / 2, ASLEEP_CHECK_US));
-    else if (outlivesTimeouts && poll && this.state === "ready") this.abandonOldest();
+    else if (this.options.outlivesTimeouts && this.calls.length > 0 && this.state === "ready")
+      this.abandonOldest();
     else if (this.state === "connecting") this.timeOutWhileConnecting();
     else this.fail("REQUEST_TIMED_OUT");
   }
