@@ -40,11 +40,12 @@ test("nothing is skipped while a process is paused", () => {
   ).toEqual([]);
 });
 
-test.each([
-  ["by age", { "segment.ms": 17_000 }, 17_000],
-  ["of few batches", { "segment.bytes": 1_400_000 }, 18_000],
-])("a stretch ends before the roll of a segment %s", (_, config, rollMs) => {
-  const producer = { rate: 1250, config: { acks: 1, "linger.ms": 5 } };
-  const [first] = stretchesOf(brief({ duration: "26s" }, { topic: { config }, producer }));
-  expect(first.toMs).toBeLessThan(rollMs);
+test("a stretch ends before a segment rolls by its age", () => {
+  const [first] = stretchesOf(brief({ duration: "22s" }, { topic: { config: { "segment.ms": 19_000 } } }));
+  expect(first.toMs).toBeCloseTo(16_000, -2);
+});
+
+test("a segment fills up in a stretch only if it holds many batches", () => {
+  const stretchesWith = (bytes) => stretchesOf(brief({}, { topic: { config: { "segment.bytes": bytes } } }));
+  expect([1_400_000, 2_000_000].map((bytes) => stretchesWith(bytes).length)).toEqual([0, 1]);
 });

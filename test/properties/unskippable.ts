@@ -117,7 +117,7 @@ export const unsteady = {
       producers: [...brief().producers, { name: "q", topic: "t", config: { acks: 0 } }],
       timeline: [
         { at: "500ms", do: "cut", target: "q", for: "14s" },
-        { at: "600ms", do: "produce", producer: "q", count: 1 },
+        ...["100ms", "600ms"].map((at) => ({ at, do: "produce", producer: "q", keys: ["a"] })),
       ],
       duration: "32s",
     }),
