@@ -52,7 +52,11 @@ export function judged(plan: Plan, { unfinished, ...outcome }: UnjudgedOutcome):
   };
 }
 
-function raisedBy({ path, actual, holds }: Checked["values"][number], expected: unknown, doubts: readonly Doubt[]): Doubt[] {
+function raisedBy(
+  { path, actual, holds }: Checked["values"][number],
+  expected: unknown,
+  doubts: readonly Doubt[],
+): Doubt[] {
   const claim = claimOf(path, expected, actual);
   return doubts.filter((doubt) => (holds ? doubt.couldBreak(claim) : doubt.couldMend?.(claim)));
 }

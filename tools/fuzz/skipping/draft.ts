@@ -45,11 +45,7 @@ function randomAction({ pick, integer, oneIn }: Chooser, brokers: number, rate: 
 }
 
 /** A brief scenario gives the partitions of its topics. It needs some 500 batches a second, to fill a window in seconds. */
-function randomProducer(
-  { pick, some, oneIn }: Chooser,
-  rate: number,
-  briefPartitions: number[] | null,
-) {
+function randomProducer({ pick, some, oneIn }: Chooser, rate: number, briefPartitions: number[] | null) {
   const client = pick("java", "java", "java", "librdkafka");
   const acks = pick("all", "all", 1, 1, 0);
   // Without lingering there is a request for each record, which would make the exact runs slow.
