@@ -18,7 +18,7 @@ const NOT_YET = -1;
 /** What a replica needs from the broker that hosts it. */
 export interface PartitionHost {
   readonly broker: BrokerState;
-  readonly logs: Pick<LogManager, "open">;
+  readonly logs: Pick<LogManager, "open" | "earlierWrites">;
   readonly controller: Pick<ControllerLink, "alterPartition" | "isEligible">;
   readonly delayedFetches: DelayedFetches;
   readonly traffic: Traffic;
