@@ -63,6 +63,10 @@ export class FetchSession implements DelayedFetch, OwningSession {
   private readonly maxWait: Timer;
   private isDelayed = false;
   private isCheckQueued = false;
+  /** The partition that the queued check is for, or null if it is for several. */
+  private changed: SessionPartition | null = null;
+  /** When `isReady` last looked at every active partition. */
+  private checkedUs = -1;
   /** The network is repeating its idle poll, so `lastFetchUs` and `isDelayed` are out of date. */
   private isSkipping = false;
   /** How many fetches in a row have asked for nothing new. */
@@ -142,16 +146,22 @@ export class FetchSession implements DelayedFetch, OwningSession {
     if (this.isDelayed) this.maxWait.at(lastRequestUs + this.params.maxWaitUs);
   }
 
-  /** Something has changed that may complete the delayed fetch. */
-  queueCompletionCheck(): void {
-    if (!this.isDelayed || this.isCheckQueued) return;
+  /** Something has changed in this partition that may complete the delayed fetch. */
+  queueCompletionCheck(partition: SessionPartition): void {
+    if (!this.isDelayed) return;
+    this.changed = this.isCheckQueued && this.changed !== partition ? null : partition;
+    if (this.isCheckQueued) return;
     this.isCheckQueued = true;
     this.replicas.delayedFetches.checkLater(this);
   }
 
   tryComplete(): void {
     this.isCheckQueued = false;
-    if (this.isDelayed && this.isReady()) this.complete();
+    if (!this.isDelayed) return;
+    // A follower that returns joins thousands of ISRs in one instant. Each join need not look at all the others again.
+    const isUnchanged =
+      this.checkedUs === this.process.now && this.changed?.bytesReady(this.params.minBytes) === 0;
+    if (!isUnchanged && this.isReady()) this.complete();
   }
 
   readFromDisk(disk: Disk, bytes: number): void {
@@ -180,6 +190,7 @@ export class FetchSession implements DelayedFetch, OwningSession {
   private isReady(): boolean {
     const { active } = this;
     const { minBytes } = this.params;
+    this.checkedUs = this.process.now;
     let bytes = 0;
     for (let index = 0; index < active.length; index++) {
       bytes += active[index].bytesReady(minBytes);

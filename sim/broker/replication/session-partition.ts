@@ -29,7 +29,7 @@ export interface OwningSession {
   readonly active: SessionPartition[];
   readonly lastFetchUs: number;
   resumePolls(): void;
-  queueCompletionCheck(): void;
+  queueCompletionCheck(partition: SessionPartition): void;
   readFromDisk(disk: Disk, bytes: number): void;
 }
 
@@ -76,7 +76,7 @@ export class SessionPartition implements PartitionReader {
 
   checkAndComplete(): void {
     this.activate();
-    this.session.queueCompletionCheck();
+    this.session.queueCompletionCheck(this);
   }
 
   forget(): void {
