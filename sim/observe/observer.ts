@@ -212,7 +212,7 @@ export class Observer implements Probe {
   }
 
   sample(): void {
-    this.groups.sample();
+    this.groups.sample(this.clusterView.logs.written);
     this.sampler.sample();
     this.catchUp.sample();
   }

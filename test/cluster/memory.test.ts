@@ -84,3 +84,13 @@ test("progress begins while the nodes start", () => {
   expect(shares.lastIndexOf(0)).toBeGreaterThanOrEqual(2);
   expect(shares).toEqual(shares.toSorted((a, b) => a - b));
 });
+
+test("the program is told the planned size of a run that starts, and of none that is refused", () => {
+  const sizes = [];
+  limitMemory({ bytes: 1e6, onStart: (bytes) => sizes.push(bytes) });
+  simulate({ duration: "1s", brokers: 3, topics: [topicOf(100)] });
+  expect(() => simulate({ duration: "1s", brokers: 3, topics: [topicOf(1000)] })).toThrow(
+    /the limit is 1 MB/,
+  );
+  expect(sizes).toEqual([expect.closeTo(290_000, -4)]);
+});

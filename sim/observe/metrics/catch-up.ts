@@ -14,6 +14,8 @@ export interface Replica {
   node: string;
 }
 
+type LaggingReplica = Replica & { state: PartitionState; id: number };
+
 /** Where the logs of the lagging replicas and of their leaders ended at one moment. */
 interface Checkpoint {
   atUs: number;
@@ -46,13 +48,18 @@ export class CatchUpTracker {
     else this.short.delete(tp);
   }
 
-  /** The replicas that are outside the ISR now. */
-  lagging(): (Replica & { state: PartitionState; id: number })[] {
-    return [...this.short.values()].flatMap((state) => {
+  /** The replicas that are outside the ISR now, on the brokers that `includes` picks. */
+  lagging(includes = (_node: string) => true): LaggingReplica[] {
+    const lagging: LaggingReplica[] = [];
+    for (const state of this.short.values()) {
       const { tp, replicas, isr } = state;
       const { catalog } = this.clusterView.metadataOf(tp).cluster;
-      return replicas.flatMap((id) => (isr.includes(id) ? [] : { tp, node: catalog.broker(id), state, id }));
-    });
+      for (const id of replicas) {
+        if (!isr.includes(id) && includes(catalog.broker(id)))
+          lagging.push({ tp, node: catalog.broker(id), state, id });
+      }
+    }
+    return lagging;
   }
 
   sample(): void {
@@ -63,9 +70,9 @@ export class CatchUpTracker {
       return;
     }
     if (nowUs - (this.checkpoints.at(-1)?.atUs ?? -Infinity) < this.gapUs) return;
-    const replicas = this.lagging().flatMap(({ tp, node }) => {
+    const replicas = this.lagging((node) => topology.isUp(node)).flatMap(({ tp, node }) => {
       const leader = this.leaderOf(tp);
-      if (leader === null || !topology.isUp(node)) return [];
+      if (leader === null) return [];
       const [{ endOffset }, { endOffset: leaderEndOffset }] = [logs.on(node, tp), logs.on(leader, tp)];
       return { tp, node, leader, endOffset, leaderEndOffset };
     });

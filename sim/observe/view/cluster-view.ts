@@ -128,6 +128,9 @@ export class ClusterView {
       case "partition-stored":
         this.metadataOf(fact.state.tp).store(fact.state);
         return;
+      case "segments":
+        this.logs.written.add(fact.tp);
+        return;
       case "transaction":
         this.transactions.stored(fact);
         return;

@@ -43,6 +43,10 @@ export class HostedPartitions {
     this.counted = null;
   }
 
+  leads(tp: TopicPartition): boolean {
+    return this.told.get(tp)?.leader === this.id;
+  }
+
   led(): PartitionState[] {
     return [...this.told.values()].filter((state) => state.leader === this.id);
   }

@@ -1,4 +1,4 @@
-import { entryOf, highest } from "../../kernel/collections.ts";
+import { entryOf, highest, NONE } from "../../kernel/collections.ts";
 import type { DataEvent, LogView } from "../../protocol/facts/data.ts";
 import type { RecordBatch } from "../../protocol/records.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
@@ -11,9 +11,23 @@ export interface Replica {
   log: LogView;
 }
 
+const emptyLog = (tp: TopicPartition): LogView => ({
+  tp,
+  startOffset: 0,
+  endOffset: 0,
+  highWatermark: 0,
+  lastStableOffset: 0,
+  transactions: null,
+  bytes: 0,
+  segments: NONE,
+  batches: NONE,
+});
+
 /** The logs on every broker's disk. */
 export class Logs {
   readonly disks = new Map<string, ReadonlyMap<TopicPartition, LogView>>();
+  /** The partitions that some broker has had a log for. Most of a large cluster's have none, and need no looking up. */
+  readonly written = new Set<TopicPartition>();
   /** Leader epochs of which some replica lost records to a power cut or a wiped disk. */
   private readonly erasedEpochs = new Map<TopicPartition, Set<number>>();
   /** The highest offset at which a replica has dropped a marker, by producer id. */
@@ -50,20 +64,7 @@ export class Logs {
   }
 
   on(node: string, tp: TopicPartition): LogView {
-    const log = this.disks.get(node)?.get(tp);
-    return (
-      log ?? {
-        tp,
-        startOffset: 0,
-        endOffset: 0,
-        highWatermark: 0,
-        lastStableOffset: 0,
-        transactions: null,
-        bytes: 0,
-        segments: [],
-        batches: [],
-      }
-    );
+    return this.disks.get(node)?.get(tp) ?? emptyLog(tp);
   }
 
   /** The stored leader's log, if that broker is up. */
@@ -90,6 +91,7 @@ export class Logs {
    * An earlier leader's can be longer, with records that its successors have replaced.
    */
   best(tp: TopicPartition): LogView {
+    if (!this.written.has(tp)) return emptyLog(tp);
     const leader = this.liveLeader(tp);
     if (leader) return leader;
     const logs = this.replicas(tp).map((replica) => replica.log);
@@ -97,7 +99,7 @@ export class Logs {
     const latestEpoch = Math.max(...logs.map(epochOf).filter(Number.isFinite));
     // A log that retention has emptied tells no epoch, but still has its end offset.
     const latest = logs.filter((log) => epochOf(log) >= latestEpoch);
-    return latest.length > 0 ? highest(latest, (log) => log.endOffset) : this.on("", tp);
+    return latest.length > 0 ? highest(latest, (log) => log.endOffset) : emptyLog(tp);
   }
 
   /**
@@ -105,6 +107,7 @@ export class Logs {
    * Throws if the records have the same leader epoch, since one leader cannot have written both.
    */
   divergence(tp: TopicPartition): Divergence | null {
+    if (!this.written.has(tp)) return null;
     const replicas = this.replicas(tp);
     let first: Divergence | null = null;
     for (const [index, one] of replicas.entries()) {

@@ -298,8 +298,8 @@ export class GroupAudit implements GroupProbe {
   }
 
   /** Samples each group's lag, so that a peak long before the next commit is not missed. */
-  sample(): void {
-    this.lagSampler.sample();
+  sample(written: Iterable<TopicPartition>): void {
+    this.lagSampler.sample(written);
   }
 
   finish(records: RecordAudit): GroupResults {

@@ -28,11 +28,14 @@ export class LagSampler {
     return this.groups[index];
   }
 
-  sample(): void {
+  /** `written` are the partitions that may have records. */
+  sample(written: Iterable<TopicPartition>): void {
     const lags = this.groups.map(() => 0);
-    for (const [tp, { groups, progress }] of this.readers) {
-      const log = this.leaderLog(tp);
-      if (log === null || log.highWatermark === 0) continue;
+    for (const tp of written) {
+      const readers = this.readers.get(tp);
+      const log = readers && this.leaderLog(tp);
+      if (!log || log.highWatermark === 0) continue;
+      const { groups, progress } = readers;
       for (let place = 0; place < groups.length; place++)
         lags[groups[place]] += this.groups[groups[place]].lagOf(progress[place], log);
     }

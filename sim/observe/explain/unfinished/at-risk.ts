@@ -71,12 +71,7 @@ function troubleOf(
   const leader = metadata.nodeOf(state.leader);
   if (leader === null) return "leader";
   const others = state.replicas.filter((id) => id !== state.leader).map(nodeOf);
-  const stillLeads = (node: string) =>
-    topology.isUp(node) &&
-    hostedPartitions
-      .get(node)
-      ?.led()
-      .some(({ tp }) => tp === state.tp);
+  const stillLeads = (node: string) => topology.isUp(node) && hostedPartitions.get(node)?.leads(state.tp);
   if (others.some((node) => isFailing(node, [leader, ...topology.quorumOf(node)]) && stillLeads(node)))
     return "deposed";
   if (isFailing(leader, [...others, ...topology.quorumOf(leader)])) return "leader";

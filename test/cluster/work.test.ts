@@ -1,0 +1,31 @@
+// A run's work must grow no faster than its cluster. These count calls, since a timing would depend on the machine.
+
+import { afterEach, expect, test, vi } from "vitest";
+import { SessionPartition } from "../../sim/broker/replication/session-partition.ts";
+import { simulate } from "../../sim/index.ts";
+import { Logs } from "../../sim/observe/view/logs.ts";
+
+afterEach(() => vi.restoreAllMocks());
+
+const idleCluster = (partitions, fields) => ({
+  brokers: 3,
+  topics: [{ name: "archive", partitions, replicationFactor: 3 }],
+  ...fields,
+});
+
+test("a broker that returns joins each ISR without a look at all the others", () => {
+  const looks = vi.spyOn(SessionPartition.prototype, "bytesReady");
+  const timeline = [{ at: "1s", do: "stop", target: "broker-1", for: "2s" }];
+  const report = simulate(idleCluster(300, { duration: "20s", kafka: "4.1", kraft: {}, timeline }));
+  expect(report.events["isr-expanded"]).toBe(300);
+  expect(looks.mock.calls.length).toBeLessThan(300 * 60);
+});
+
+test("a group's lag and the report look for no log in a partition that has never had a record", () => {
+  const looks = vi.spyOn(Logs.prototype, "on");
+  const report = simulate(
+    idleCluster(50, { duration: "12s", groups: [{ name: "billing", topics: ["archive"] }] }),
+  );
+  expect(report.groups.billing.assignment["billing-0"]).toHaveLength(50);
+  expect(looks.mock.calls.filter(([, tp]) => !tp.internal)).toEqual([]);
+});
