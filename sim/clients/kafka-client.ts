@@ -151,6 +151,11 @@ export class KafkaClient {
     return this.leaders.of(tp);
   }
 
+  /** The client is going to refresh its metadata, so `requestUpdate` would change nothing. */
+  get isUpdateRequested(): boolean {
+    return this.stale;
+  }
+
   /** Refreshes the metadata as soon as the backoff allows. */
   requestUpdate(): void {
     if (this.stale) return;

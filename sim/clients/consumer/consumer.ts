@@ -270,13 +270,18 @@ export class Consumer implements Member {
     this.fetcher.route(partition);
   }
 
+  private hasLeaderless(): boolean {
+    for (const { leadership } of this.states.values()) if (leadership.leader === NO_LEADER) return true;
+    return false;
+  }
+
   private metadataUpdated(moved: readonly Leadership[]): void {
     for (const { tp } of moved) {
       const partition = this.states.get(tp);
       if (partition) this.moved.add(partition);
     }
-    for (const { leadership } of this.states.values())
-      if (leadership.leader === NO_LEADER) this.client.requestUpdate();
+    // Each leader hint comes here too, and a response may have thousands.
+    if (!this.client.isUpdateRequested && this.hasLeaderless()) this.client.requestUpdate();
     this.fetcher.reviewReadReplicas?.();
     this.membership.metadataUpdated();
     this.wake();
