@@ -30,7 +30,6 @@ export interface PendingWrite {
 /** One replica on one broker, as leader or as follower. */
 export class Partition {
   readonly tp: TopicPartition;
-  readonly traffic: TopicTraffic;
   /** The leader's view of its followers. Null on a follower. */
   isr: InSyncReplicas | null = null;
   /** The follower's fetcher. */
@@ -38,6 +37,7 @@ export class Partition {
   /** The fetch sessions that include this partition. */
   private readers: PartitionReader[] = NONE;
   removed = false;
+  private topicTraffic: TopicTraffic | null = null;
   private producerStates: ProducerStates | null = null;
   /** The acks=all writes that wait for the high watermark. */
   private waiting: PendingWrite[] | null = null;
@@ -50,11 +50,16 @@ export class Partition {
     public config: TopicConfig,
   ) {
     this.tp = state.tp;
-    this.traffic = host.traffic.of(state.tp.topic);
   }
 
   get isLeader(): boolean {
     return this.isr !== null;
+  }
+
+  /** A topic gets its counters on first use, so that the metrics need not read those of idle topics. */
+  get traffic(): TopicTraffic {
+    this.topicTraffic ??= this.host.traffic.of(this.tp.topic);
+    return this.topicTraffic;
   }
 
   get isCompacted(): boolean {
