@@ -1,5 +1,6 @@
-// The engine's figures in docs/performance.md: engine.ts [--baseline SCRIPT] [SECTION…]
+// The engine's figures in docs/performance.md: engine.ts [--baseline SCRIPT] [--against PROGRAM] [SECTION…]
 // A baseline is another model of the steady load, run as `node SCRIPT RECORDS_PER_SECOND SECONDS`.
+// The program is another build's dist/cli/main.js, which `large` times in turn with this one.
 
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
@@ -13,6 +14,7 @@ import {
   features,
   large,
   manyClients,
+  returning,
   scalings,
   small,
   steady,
@@ -20,7 +22,7 @@ import {
 } from "./workloads.ts";
 
 const { values, positionals } = parseArgs({
-  options: { baseline: { type: "string" } },
+  options: { baseline: { type: "string" }, against: { type: "string" } },
   allowPositionals: true,
 });
 let files = 0;
@@ -84,18 +86,30 @@ const sections: Record<string, () => unknown> = {
   },
 
   large() {
-    const { wall, megabytes } = measure(...running(large));
-    say("100 brokers, 200,000 partitions", `${times(120 / wall)} real time`, `${Math.round(megabytes)} MB`);
+    const scenarios = { "100 brokers, 200,000 partitions": large, "4 brokers, 12,000 partitions": returning };
+    for (const [name, scenario] of Object.entries(scenarios)) {
+      const command = running(scenario);
+      const others = values.against ? [command.with(0, resolve(values.against))] : [];
+      const [ours, theirs] = sideBySide(1, command, ...others);
+      say(
+        name,
+        `${times(planScenario(scenario).durationUs / 1e6 / ours.wall)} real time`,
+        `${ours.cpu.toFixed(1)} s of CPU time`,
+        `${Math.round(ours.megabytes)} MiB`,
+        ...(theirs ? [`${times(ours.cpu / theirs.cpu)} the other build's CPU time`] : []),
+      );
+    }
   },
 
   clients() {
     for (const [name, scenario] of Object.entries(manyClients)) {
       const plan = planScenario(scenario);
-      const { wall, megabytes } = measure(...running(scenario));
+      const { wall, cpu, megabytes } = measure(...running(scenario));
       const estimate = sumOf(memoryUses(plan), ({ bytes }) => bytes) / 1e6;
       say(
         name,
         `${wall.toFixed(1)} s`,
+        `${cpu.toFixed(1)} s of CPU time`,
         `${times(plan.durationUs / 1e6 / wall)} real time`,
         `${Math.round(megabytes)} MiB, of which ${Math.round(estimate)} MB were foreseen`,
       );

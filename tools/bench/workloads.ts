@@ -63,6 +63,18 @@ export const large: Scenario = {
   timeline: [{ at: "20s", do: "kill", target: "controller", for: "40s" }],
 };
 
+/** Two of four brokers restart. Each follows 6,000 partitions, and one consumer reads all 12,000. */
+export const returning: Scenario = {
+  duration: "100s",
+  brokers: 4,
+  topics: [{ name: "orders", partitions: 12_000, replicationFactor: 3 }],
+  groups: [group(1)],
+  timeline: [
+    { at: "10s", do: "kill", target: "broker-1", for: "20s" },
+    { at: "60s", do: "stop", target: "broker-2", for: "10s" },
+  ],
+};
+
 export const small = steady(10, 30, {
   partitions: 3,
   timeline: [{ at: "5s", do: "kill", target: "broker-1" }],
