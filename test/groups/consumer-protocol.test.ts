@@ -98,3 +98,16 @@ test("a member commits before it takes over the partitions of one that has left"
   // Without that commit, the whole of its own partition would count as lag.
   expect(billing.lag).toBeLessThan(20 * 60 + 50);
 });
+
+test("a member takes a tenth of a second or two over each change of its partitions", () => {
+  const { eventsOf } = play({
+    kafka: "4.1",
+    kraft: {},
+    duration: "2s",
+    group: { consumers: 1 },
+    config: { "group.protocol": "consumer" },
+  });
+  const waitMs = eventsOf("offset-reset")[0].atMs - eventsOf("member-joined")[0].atMs;
+  expect(waitMs).toBeGreaterThan(100);
+  expect(waitMs).toBeLessThan(250);
+});

@@ -1,5 +1,6 @@
 import type { Timer } from "../../kernel/clock.ts";
 import type { Task } from "../../kernel/task.ts";
+import { MS } from "../../kernel/time.ts";
 import { samePartitions, without } from "../../protocol/assignors/members.ts";
 import type { ErrorCode } from "../../protocol/errors.ts";
 import {
@@ -16,6 +17,16 @@ import type { TopicPartition } from "../../protocol/topic-partition.ts";
 import { CoordinatedMembership } from "./coordinated-membership.ts";
 import { CoordinatorLink } from "./coordinator-link.ts";
 import { type Member, retryDelayUs } from "./membership.ts";
+
+/** Each step of a reconciliation waits for another poll. In recordings they took this long in all. */
+const [LEAST_RECONCILING_US, MOST_RECONCILING_US] = [100 * MS, 200 * MS];
+
+/** Its background thread starts, and gets metadata, before it looks for the coordinator. */
+class BackgroundLink extends CoordinatorLink {
+  protected override get setupShare(): number {
+    return 2;
+  }
+}
 
 const FATAL: Partial<Record<ErrorCode, string>> = {
   FENCED_INSTANCE_ID: "FencedInstanceIdException",
@@ -38,7 +49,7 @@ export class ConsumerProtocolMembership extends CoordinatedMembership {
   private mustAcknowledge = false;
 
   constructor(member: Member) {
-    super(member, CoordinatorLink);
+    super(member, BackgroundLink);
     const { process } = member.context;
     this.memberId = newMemberId("member", process.random("member id"));
     this.heartbeat = process.timer(() => this.sendHeartbeat());
@@ -79,8 +90,11 @@ export class ConsumerProtocolMembership extends CoordinatedMembership {
       member.suspend(revoked);
       // It commits first even if it only gains partitions.
       yield* member.autoCommit(this.rebalanceTimeoutUs);
-      yield* this.inPoll();
     }
+    yield* member.context.process.sleep(
+      member.client.random.between(LEAST_RECONCILING_US, MOST_RECONCILING_US),
+    );
+    yield* this.inPoll();
     if (revoked.length > 0) yield* member.notifyRevoked();
     if (this.generation <= JOIN_EPOCH) return;
     member.assign(target);
