@@ -1,19 +1,21 @@
 // Runs the simulator on a recording's scenario, with the placement and the start-up times that the real runs had.
 
 import { Simulation } from "../../../sim/cluster/simulation.ts";
-import { parseMicroseconds, planScenario, type Report, readScenario } from "../../../sim/index.ts";
+import {
+  type Outcome,
+  parseMicroseconds,
+  planScenario,
+  type Report,
+  readScenario,
+} from "../../../sim/index.ts";
 import { MS } from "../../../sim/kernel/time.ts";
 import { offsetsPartitionOf } from "../../../sim/protocol/hashes.ts";
 import type { ClusterPlan } from "../../../sim/scenario/plan/cluster-plan.ts";
-import { machines } from "../../../sim/world/machines.ts";
+import type { Plan } from "../../../sim/scenario/plan/plan.ts";
 import type { RecordedRun, Recording, Result } from "../recording.ts";
-import { workloadOf } from "./workload.ts";
 
 /** The fractions of their multiples spread evenly between 0 and 1, however few are taken, and independently of each other. */
 const [GOLDEN_RATIO, ROOT_OF_TWO, ROOT_OF_THREE, ROOT_OF_SEVEN] = [0.618034, Math.SQRT2, 1.732051, 2.645751];
-
-/** In records a second. */
-const LIGHT_RATE = 100;
 
 /** These faults wait for `nft` or `ip` to start, where the others are signals. */
 const BY_PROGRAM = ["cut", "power-off"];
@@ -32,24 +34,32 @@ const teardownMs = (seed: number) => 18 / (1 - 0.82 * ((seed * ROOT_OF_THREE) % 
 const PROFILE = "two-cores";
 
 /**
- * Whether a fault finds a request in flight depends on how long that one request takes. Of 3,540 sent just before a fault, a quarter took
- * under 0.8 times as long as the profile says, half under 1.2, and nine in ten under 3.5. Under a heavy load such chances even out.
+ * Whether a fault finds a request in flight depends on how long that one request takes. Of 3,540 sent just before a fault, a quarter
+ * took under 0.8 times as long as the profile says, half under 1.2, and nine in ten under 3.5.
  */
-function threadTimes(recording: Recording, seed: number) {
-  if (workloadOf(recording).rate > LIGHT_RATE) return {};
-  const slowness = 0.65 / (1 - 0.87 * ((seed * ROOT_OF_SEVEN) % 1));
-  const time = (us: number) => ({ time: (us * slowness) / MS });
-  return { networkThread: time(machines[PROFILE].networkUs), ioThread: time(machines[PROFILE].handlerUs) };
+const slownessOf = (seed: number) => 0.65 / (1 - 0.87 * ((seed * ROOT_OF_SEVEN) % 1));
+const SLOW_SPELL_US = 100 * MS;
+
+/** Only the moments before each action have the seed's slowness, since the machine is never slow for long. */
+function play(plan: Plan, slowness: number): Outcome {
+  const simulation = new Simulation(plan);
+  const { machine, timeline } = plan;
+  const { networkUs, handlerUs } = machine;
+  for (const { atUs } of timeline.toSorted((a, b) => a.atUs - b.atUs)) {
+    simulation.runUntil(atUs - SLOW_SPELL_US);
+    Object.assign(machine, { networkUs: networkUs * slowness, handlerUs: handlerUs * slowness });
+    simulation.runUntil(atUs);
+    Object.assign(machine, { networkUs, handlerUs });
+  }
+  return simulation.finish();
 }
 
-export function simulateRecording(recording: Recording, seed: number): Result {
-  const { scenario, assignment, runs } = recording;
+export function simulateRecording({ scenario, assignment, runs }: Recording, seed: number): Result {
   const topics = scenario.topics?.map(({ name, config }) => ({ name, config, assignment: assignment[name] }));
   const startup = startUpMs(runs, (node) => node.startsWith("broker-"), seed);
   const run = runs[seed % runs.length];
   const machine = {
     profile: PROFILE,
-    ...threadTimes(recording, seed),
     teardown: teardownMs(seed),
     clientStartup: consumerStartUpMs(scenario, runs, seed),
   };
@@ -62,7 +72,7 @@ export function simulateRecording(recording: Recording, seed: number): Result {
   placeCoordinators(plan.clusters[0], run);
   // A quota belongs to the `client.id` that the plan has given.
   for (const group of plan.clusters[0].groups) group.namesClients = !scenario.quotas;
-  const { report, events } = new Simulation({ ...plan, exact: true }).finish();
+  const { report, events } = play({ ...plan, exact: true }, slownessOf(seed));
   const result = { ...report, mirrors: {}, events: events as Result["events"] };
   return scenario.mirrors ? ofSource(result, report, runs[0]) : result;
 }
