@@ -120,6 +120,14 @@ it.each([
   ["is not needed", 0, later, { "checkout stall": 7000 }, /no longer needed/],
   ["covers an outcome's share", 30, lose(1), { "checkout loses": { yes: 0.7 } }, null],
   ["is outgrown by an outcome's share", 40, lose(1), { "checkout loses": { yes: 0.7 } }, /Past/],
+  [
+    "lets the model invent an outcome, but not miss the real one",
+    50,
+    lose(1),
+    { "checkout loses": { yes: 1 } },
+    /Past/,
+  ],
+  ["names both", 50, lose(1), { "checkout loses": { yes: 1, "other than no": 1 } }, null],
   ["does not name the outcome", 30, lose(1), { "checkout loses": {} }, /Past/],
 ])("judges a waiver that %s", (_, count, change, bounds, complaint) => {
   const waivers = [{ cause: "A cause", bounds: { recording: bounds } }];

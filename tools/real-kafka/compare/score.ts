@@ -13,9 +13,8 @@ const MOST_UNSEEN_SHARE = 0.5;
 const MOST_STRAY_ALLOWANCES = 2;
 
 export function outcomeFlaws(real: string[], model: string[]): Flaw[] {
-  const matches = (outcome: string) => model.filter((other) => other === outcome).length;
   return flawsOf(
-    real.some((outcome) => matches(outcome) < matchesNeeded(model)),
+    Object.keys(missingShares(real, model)).length > 0,
     sumOf(Object.values(unseenShares(real, model)), (share) => share) > MOST_UNSEEN_SHARE,
   );
 }
@@ -29,6 +28,18 @@ export function unseenShares(real: string[], model: string[]): Record<string, nu
   const unseen = [...new Set(model)].filter((outcome) => !real.includes(outcome));
   return Object.fromEntries(
     unseen.map((outcome) => [outcome, model.filter((other) => other === outcome).length / model.length]),
+  );
+}
+
+/** Each real outcome that too few seeds give, with the share of seeds that give another. */
+export function missingShares(real: string[], model: string[]): Record<string, number> {
+  return Object.fromEntries(
+    real.flatMap((outcome) => {
+      const others = model.filter((other) => other !== outcome).length;
+      return model.length - others < matchesNeeded(model)
+        ? [[`other than ${outcome}`, others / model.length]]
+        : [];
+    }),
   );
 }
 

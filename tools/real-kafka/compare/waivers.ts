@@ -1,13 +1,13 @@
 // A waiver lets a known difference pass the tests, up to a bound. The check still counts as different in every figure.
 
 import type { Check } from "./compare.ts";
-import { missOf, strayOf, unseenShares } from "./score.ts";
+import { missingShares, missOf, strayOf, unseenShares } from "./score.ts";
 import { describeCheck } from "./wording.ts";
 
 /**
  * For a time or a count, the largest gap between the model and the real runs, in milliseconds, records or bytes.
- * For an outcome, the largest share of seeds that may give each outcome that no real run gave. So `{}` lets the model
- * miss a real outcome, and invent none.
+ * For an outcome, the largest share of seeds that may give each outcome that no real run gave. A real outcome that too
+ * few seeds give is named as `other than` it, with the share that may miss it.
  */
 export type Bound = number | Record<string, number>;
 
@@ -24,7 +24,7 @@ const LOOSEST = 2;
 /** What a waiver of this check must allow. */
 export function gapOf(check: Check): Bound {
   return check.kind === "outcome"
-    ? unseenShares(check.real, check.model)
+    ? { ...unseenShares(check.real, check.model), ...missingShares(check.real, check.model) }
     : Math.ceil(Math.max(missOf(check.real, check.model), strayOf(check.real, check.model)));
 }
 
