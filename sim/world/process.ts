@@ -1,10 +1,12 @@
 import { type Clock, Timer, TimerOwner } from "../kernel/clock.ts";
 import type { Random } from "../kernel/random.ts";
 import { type Task, wait } from "../kernel/task.ts";
+import { MS } from "../kernel/time.ts";
 import type { Address } from "./address.ts";
 import type { Host } from "./host.ts";
 import type { MachineProfile } from "./machines.ts";
 import { DEFAULT_BUFFERS, type Listener, Socket, type SocketBuffers, type SocketHandler } from "./socket.ts";
+import type { PeriodicTimer, StartingState } from "./starting-state.ts";
 
 /**
  * A running program's way to the clock and the network. Its timers and sockets end with it and wait
@@ -50,6 +52,17 @@ export class Process {
   /** A new stream; keep it rather than asking again. */
   random(purpose: string): Random {
     return this.host.world.random(this.name, this.incarnation, purpose);
+  }
+
+  /** Undefined unless it is time 0 and the run has been told. */
+  get startingState(): StartingState | undefined {
+    return this.now === 0 ? this.host.world.profile.startingStates?.[this.name] : undefined;
+  }
+
+  /** How long from time 0 until a timer is due, if the run has been told when it last ran. */
+  firstDueUs(timer: PeriodicTimer, periodUs: number): number | undefined {
+    const lastRunMs = this.startingState?.lastRunMs[timer];
+    return lastRunMs === undefined ? undefined : periodUs - ((-lastRunMs * MS) % periodUs);
   }
 
   timer<Target = void>(action: (target: Target) => void, target?: Target): Timer {

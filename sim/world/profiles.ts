@@ -1,4 +1,5 @@
 import type { MachineProfile } from "./machines.ts";
+import type { StartingState } from "./starting-state.ts";
 
 export interface NetworkProfile {
   /** One way. */
@@ -30,4 +31,6 @@ export interface WorldProfile {
   crossRackLatencyUs: number;
   disk: DiskProfile;
   machine: MachineProfile;
+  /** By node. */
+  startingStates?: Record<string, StartingState>;
 }

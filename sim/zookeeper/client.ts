@@ -62,16 +62,16 @@ export class ZooKeeperClient implements SocketHandler<ClientResponse> {
   private socket: Socket<ClientRequest> | null = null;
   private readonly random: Random;
   private readonly servers: readonly string[];
-  private server = 0;
+  private server: number;
   /** Where the search for a server began. */
-  private lastGoodServer = 0;
+  private lastGoodServer: number;
   private readonly calls = new Queue<Call>();
   private readonly watches = new Map<string, Watch & { existed: boolean; fire(): void }>();
   private readonly connector: Timer;
   private readonly readTimeout: Timer;
   private readonly pinger: Timer;
-  /** How far into its ping interval a resumed session stands. */
-  private pingPhase: number;
+  /** A resumed session is part of the way through its ping interval. */
+  private firstPingUs: number | undefined;
   private onClosed: (() => void) | null = null;
 
   constructor(
@@ -83,7 +83,14 @@ export class ZooKeeperClient implements SocketHandler<ClientResponse> {
     this.servers = this.random.shuffled(options.servers);
     this.session = options.resumed?.id ?? NO_SESSION;
     this.timeoutUs = options.resumed?.timeoutUs ?? options.timeoutUs;
-    this.pingPhase = options.resumed ? this.random.next() : 0;
+    this.server = this.lastGoodServer = Math.max(
+      0,
+      this.servers.indexOf(process.startingState?.zooKeeperServer ?? ""),
+    );
+    if (options.resumed)
+      this.firstPingUs =
+        process.firstDueUs("zookeeper-ping", this.pingIntervalUs) ??
+        this.pingIntervalUs * (1 - this.random.next());
     this.connector = process.after(0, () => this.connect());
     this.readTimeout = process.timer(() => this.closed());
     this.pinger = process.timer(() => this.send({ api: "ZkPing" }));
@@ -190,8 +197,12 @@ export class ZooKeeperClient implements SocketHandler<ClientResponse> {
   private send(request: ClientRequest): void {
     const bytes = HEADER_BYTES + (request.api === "ZkWrite" ? request.multis.length * ZNODE_BYTES : 0);
     this.socket?.send(request, bytes);
-    this.pinger.after(Math.min(this.timeoutUs / 3, MAX_PING_GAP_US) * (1 - this.pingPhase));
-    this.pingPhase = 0;
+    this.pinger.after(this.firstPingUs ?? this.pingIntervalUs);
+    this.firstPingUs = undefined;
+  }
+
+  private get pingIntervalUs(): number {
+    return Math.min(this.timeoutUs / 3, MAX_PING_GAP_US);
   }
 
   private connect(): void {

@@ -46,7 +46,12 @@ export class Leader implements Role {
     this.sinceUs = process.now;
     this.step = established ? SYNCED : 0;
     this.lastProposed = this.syncedZxid = database.lastZxid;
-    this.ticker = process.every(ensemble.tickUs / 2, () => this.halfTick());
+    const halfTickUs = ensemble.tickUs / 2;
+    this.ticker = process.every(
+      halfTickUs,
+      () => this.halfTick(),
+      process.firstDueUs("follower-ping", halfTickUs),
+    );
     this.tracker = new SessionTracker(process, ensemble.tickUs, (session, silentUs) =>
       this.propose({ kind: "close", session, silentUs }),
     );

@@ -24,7 +24,8 @@ export class SessionTracker {
     private readonly tickUs: number,
     private readonly expire: (session: number, silentUs: number) => void,
   ) {
-    this.phaseUs = process.random("ticks").below(tickUs);
+    const firstTickUs = process.firstDueUs("zookeeper-tick", tickUs);
+    this.phaseUs = firstTickUs === undefined ? process.random("ticks").below(tickUs) : tickUs - firstTickUs;
   }
 
   add(session: Session): void {

@@ -10,6 +10,7 @@ import type {
   ProducerReport,
   RecordCounts,
 } from "../../sim/report/report.ts";
+import type { StartingState } from "../../sim/world/starting-state.ts";
 import type { Written } from "./harness/scenario.ts";
 
 export const RECORDINGS = fileURLToPath(new URL("../../test/real-kafka/recordings", import.meta.url));
@@ -79,6 +80,8 @@ export interface Result {
   partitions: Record<string, RecordedPartition>;
   mirrors?: Record<string, RecordedMirror>;
   events: RecordedEvent[];
+  /** For a simulated run, the index of the real one whose start it was given. */
+  startedAs?: number;
 }
 
 export interface RecordedRun extends Result {
@@ -91,6 +94,8 @@ export interface RecordedRun extends Result {
     brokerUptimeMs: number;
     /** How long after its time each step was played. Earlier recordings do not say. */
     latenessMs?: number;
+    /** By server. Earlier recordings do not say. */
+    servers?: Record<string, StartingState>;
   };
   /** By node, for each time that the timeline or the supervisor started or stopped it. */
   startUpMs: Record<string, number[]>;

@@ -82,7 +82,10 @@ export class KRaftBroker implements Program {
     }
     this.link.publisher.start(setup.hosted);
     this.serve();
-    this.heartbeatTimer.after(this.link.replica.random.below(config["broker.heartbeat.interval.ms"] * MS));
+    const intervalUs = intervalMs * MS;
+    this.heartbeatTimer.after(
+      process.firstDueUs("broker-heartbeat", intervalUs) ?? this.link.replica.random.below(intervalUs),
+    );
   }
 
   get broker(): Broker {

@@ -51,9 +51,10 @@ export class ReplicaManager implements PartitionHost, FetcherHost {
 
     const { config } = broker;
     const { process, rules } = broker.context;
-    const phase = process.random("replica-timers");
     const isrCheckUs = (config["replica.lag.time.max.ms"] * MS) / (rules.isrCheckEveryHalfLag ? 2 : 1);
-    process.every(isrCheckUs, () => this.shrinkIsrs(), phase.next() * isrCheckUs);
+    const firstUs =
+      process.firstDueUs("isr-check", isrCheckUs) ?? process.random("replica-timers").next() * isrCheckUs;
+    process.every(isrCheckUs, () => this.shrinkIsrs(), firstUs);
   }
 
   partition(tp: TopicPartition): Partition | undefined {

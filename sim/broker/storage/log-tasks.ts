@@ -12,7 +12,8 @@ export function scheduleLogTasks(replicas: ReplicaManager): void {
   process.every(
     checkpointUs,
     () => checkpointHighWatermarks(replicas),
-    process.random("checkpoint").next() * checkpointUs,
+    process.firstDueUs("high-watermark-checkpoint", checkpointUs) ??
+      process.random("checkpoint").next() * checkpointUs,
   );
   process.every(
     config["log.flush.offset.checkpoint.interval.ms"] * MS,

@@ -36,7 +36,9 @@ export class ActiveController {
     this.random = process.random(`controller ${epoch}`);
     this.metadata = entries[entries.length - 1].metadata;
     // The controller of time 0 has long been active, so its periodic check may be in any phase.
-    const sinceUs = process.now || -this.random.below(this.config["broker.session.timeout.ms"] * MS);
+    const sessionUs = this.config["broker.session.timeout.ms"] * MS;
+    const sinceUs =
+      process.now || (process.firstDueUs("broker-session-check", sessionUs) ?? -this.random.below(sessionUs));
     this.sessions = new BrokerHeartbeatManager(context, this.config, this.metadata, sinceUs, (work) =>
       this.decide(work),
     );

@@ -30,6 +30,8 @@ export interface QuantityCheck extends Scored {
   allowance: number;
   real: number[];
   model: number[];
+  /** For each real value, the median of the seeds that started as its run did. It is that of all seeds if none of those has a value. */
+  predicted: number[];
 }
 
 export type Check = OutcomeCheck | QuantityCheck;
@@ -75,7 +77,18 @@ function compareQuantities(realResults: Result[], modelResults: Result[], worklo
     const allowance = Math.max(median(real) * ALLOWED_SHARE, oneSecond);
     const flaws = quantityFlaws(real, model, allowance);
     const agrees = flaws.length === 0;
-    return [...checks, { kind: "quantity", name, unit, sinceMs, allowance, real, model, flaws, agrees }];
+    const predicted = realResults.flatMap(({ startedAs }, index) => {
+      if (!sides[0][index].has(name)) return [];
+      const alike = sides[1].filter((_, seed) => modelResults[seed].startedAs === (startedAs ?? index));
+      const values = alike
+        .flatMap((quantities) => quantities.get(name) ?? [])
+        .map(({ value }) => value - sinceMs);
+      return median(values.length > 0 ? values : model);
+    });
+    return [
+      ...checks,
+      { kind: "quantity", name, unit, sinceMs, allowance, real, model, predicted, flaws, agrees },
+    ];
   });
 }
 

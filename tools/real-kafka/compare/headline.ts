@@ -75,9 +75,9 @@ function timesOf(checks: Check[]): QuantityCheck[] {
     .filter(({ unit, real }) => ["duration", "moment"].includes(unit) && median(real) >= SHORTEST_TIME_MS);
 }
 
-/** Each real run against the median seed. */
-function errorsOfModel({ real, model }: QuantityCheck): number[] {
-  return real.map((value) => errorOf(value, median(model)));
+/** Each real run against the median of the seeds that started as it did. */
+function errorsOfModel({ real, predicted }: QuantityCheck): number[] {
+  return real.map((value, run) => errorOf(value, predicted[run]));
 }
 
 /** Each real run against the mean of the others. */

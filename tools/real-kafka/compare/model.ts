@@ -1,4 +1,4 @@
-// Runs the simulator on a recording's scenario, with the placement and the start-up times that the real runs had.
+// Runs the simulator on a recording's scenario, with the start and the start-up times that one of the real runs had.
 
 import { Simulation } from "../../../sim/cluster/simulation.ts";
 import {
@@ -56,12 +56,14 @@ function play(plan: Plan, slowness: number): Outcome {
 
 export function simulateRecording({ scenario, assignment, runs }: Recording, seed: number): Result {
   const topics = scenario.topics?.map(({ name, config }) => ({ name, config, assignment: assignment[name] }));
-  const startup = startUpMs(runs, (node) => node.startsWith("broker-"), seed);
-  const run = runs[seed % runs.length];
+  const startedAs = seed % runs.length;
+  const run = runs[startedAs];
+  const turn = Math.floor(seed / runs.length);
+  const startup = startUpMs(run, (node) => node.startsWith("broker-"), turn);
   const machine = {
     profile: PROFILE,
     teardown: teardownMs(seed),
-    clientStartup: consumerStartUpMs(scenario, runs, seed),
+    clientStartup: consumerStartUpMs(scenario, run, turn),
   };
   const timeline = scenario.timeline?.map((entry) => ({
     ...entry,
@@ -72,26 +74,24 @@ export function simulateRecording({ scenario, assignment, runs }: Recording, see
   placeCoordinators(plan.clusters[0], run);
   // A quota belongs to the `client.id` that the plan has given.
   for (const group of plan.clusters[0].groups) group.namesClients = !scenario.quotas;
-  const { report, events } = play({ ...plan, exact: true }, slownessOf(seed));
-  const result = { ...report, mirrors: {}, events: events as Result["events"] };
+  const { report, events } = play(
+    { ...plan, exact: true, startingStates: run.start.servers },
+    slownessOf(seed),
+  );
+  const result = { ...report, startedAs, mirrors: {}, events: events as Result["events"] };
   return scenario.mirrors ? ofSource(result, report, runs[0]) : result;
 }
 
-function startUpMs(
-  runs: RecordedRun[],
-  isWanted: (node: string) => boolean,
-  seed: number,
-): number | undefined {
-  const times = runs.flatMap((run) =>
-    Object.entries(run.startUpMs).flatMap(([node, own]) => (isWanted(node) ? own : [])),
-  );
-  return times[seed % times.length];
+/** A scenario has one such time, so the seeds take turns with those of a real run. */
+function startUpMs(run: RecordedRun, isWanted: (node: string) => boolean, turn: number): number | undefined {
+  const times = Object.entries(run.startUpMs).flatMap(([node, own]) => (isWanted(node) ? own : []));
+  return times[turn % times.length];
 }
 
 /** librdkafka's driver starts ten times as fast as a JVM. A scenario has one such time, so groups of several libraries keep the profile's. */
-function consumerStartUpMs({ groups = [] }: Recording["scenario"], runs: RecordedRun[], seed: number) {
+function consumerStartUpMs({ groups = [] }: Recording["scenario"], run: RecordedRun, turn: number) {
   if (new Set(groups.map(({ client }) => client)).size > 1) return undefined;
-  return startUpMs(runs, (node) => groups.some(({ name }) => node.startsWith(`${name}-`)), seed);
+  return startUpMs(run, (node) => groups.some(({ name }) => node.startsWith(`${name}-`)), turn);
 }
 
 /** Of a mirror's target, a recording has only what the mirror's own report says. */

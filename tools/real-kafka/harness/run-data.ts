@@ -35,6 +35,8 @@ export interface ReplicaLog {
 }
 
 export interface RunData {
+  /** When the monotonic clock read 0. */
+  booted: number;
   began: number;
   zero: number;
   latenessMs: number;

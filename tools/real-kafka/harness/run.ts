@@ -108,6 +108,7 @@ export class RealRun {
       }),
     );
     return {
+      booted: Date.now() - Number(process.hrtime.bigint() / 1_000_000n),
       began: this.began,
       zero: testbed.zero,
       latenessMs: testbed.latenessMs,

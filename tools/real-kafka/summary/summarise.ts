@@ -11,6 +11,7 @@ import { mirrorReport } from "./mirror.ts";
 import { finalLog, partitionReport, storeEvents, truncations } from "./partitions.ts";
 import { countRecords, producerReport, sentRecords } from "./records.ts";
 import { RunLogs } from "./run-logs.ts";
+import { startingStates } from "./starting-state.ts";
 import { storageEvents } from "./storage.ts";
 import { throttledMs } from "./throttles.ts";
 import { transactionEvents } from "./transactions.ts";
@@ -58,7 +59,7 @@ function summariseRun({ cluster, mirroring }: RealScenario, run: RunLogs): Recor
   const records = sentRecords(run);
   return {
     wallMs: data.finished - data.began,
-    start: startingState(cluster, run),
+    start: startOf(cluster, run),
     ...processTimes(run),
     missedSteps: data.notes
       .filter(({ type }) => type === "skipped" || type === "refused" || type === "late")
@@ -78,7 +79,8 @@ function summariseRun({ cluster, mirroring }: RealScenario, run: RunLogs): Recor
   };
 }
 
-function startingState({ quorum, groups }: RealScenario["cluster"], run: RunLogs): RecordedRun["start"] {
+function startOf(cluster: RealScenario["cluster"], run: RunLogs): RecordedRun["start"] {
+  const { quorum, groups } = cluster;
   const store = storeAtZero(run);
   const leads = ({ name }: { name: string }) =>
     run.log(name).some(({ atMs, text }) => atMs < 0 && text.endsWith("leading - broadcast"));
@@ -88,6 +90,7 @@ function startingState({ quorum, groups }: RealScenario["cluster"], run: RunLogs
     offsetsReplicas: byName(groups, ({ name }) => store.offsetsPartition(name).replicas),
     brokerUptimeMs: -run.since(launched?.at ?? 0),
     latenessMs: run.data.latenessMs,
+    servers: startingStates(cluster, run),
   };
 }
 
