@@ -3,10 +3,10 @@ import type { Random } from "../kernel/random.ts";
 import { type Task, wait } from "../kernel/task.ts";
 import { MS } from "../kernel/time.ts";
 import type { Address } from "./address.ts";
+import type { PeriodicTimer, StartingState } from "./givens.ts";
 import type { Host } from "./host.ts";
 import type { MachineProfile } from "./machines.ts";
 import { DEFAULT_BUFFERS, type Listener, Socket, type SocketBuffers, type SocketHandler } from "./socket.ts";
-import type { PeriodicTimer, StartingState } from "./starting-state.ts";
 
 /**
  * A running program's way to the clock and the network. Its timers and sockets end with it and wait

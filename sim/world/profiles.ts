@@ -1,5 +1,5 @@
+import type { Givens } from "./givens.ts";
 import type { MachineProfile } from "./machines.ts";
-import type { StartingState } from "./starting-state.ts";
 
 export interface NetworkProfile {
   /** One way. */
@@ -24,13 +24,11 @@ export interface DiskProfile {
   capacityBytes: number;
 }
 
-export interface WorldProfile {
+export interface WorldProfile extends Givens {
   seed: number;
   durationUs: number;
   network: NetworkProfile;
   crossRackLatencyUs: number;
   disk: DiskProfile;
   machine: MachineProfile;
-  /** By node. */
-  startingStates?: Record<string, StartingState>;
 }

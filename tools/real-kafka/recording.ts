@@ -10,7 +10,7 @@ import type {
   ProducerReport,
   RecordCounts,
 } from "../../sim/report/report.ts";
-import type { StartingState } from "../../sim/world/starting-state.ts";
+import type { StartingState } from "../../sim/world/givens.ts";
 import type { Written } from "./harness/scenario.ts";
 
 export const RECORDINGS = fileURLToPath(new URL("../../test/real-kafka/recordings", import.meta.url));

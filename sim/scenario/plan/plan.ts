@@ -2,14 +2,14 @@
 
 import type { PromiseName } from "../../protocol/settings/consequences.ts";
 import type { Expectation } from "../../report/expectations.ts";
+import type { Givens } from "../../world/givens.ts";
 import type { MachineProfile } from "../../world/machines.ts";
 import type { DiskProfile, NetworkProfile } from "../../world/profiles.ts";
-import type { StartingState } from "../../world/starting-state.ts";
 import type { PromiseRule } from "../schema/promises.ts";
 import type { Action } from "./actions.ts";
 import type { CanaryPlan, ClusterPlan } from "./cluster-plan.ts";
 
-export interface Plan {
+export interface Plan extends Givens {
   title: string;
   description: string;
   seed: number;
@@ -21,8 +21,6 @@ export interface Plan {
   network: NetworkProfile;
   crossRackLatencyUs: number;
   machine: MachineProfile;
-  /** By node. No scenario gives them. */
-  startingStates?: Record<string, StartingState>;
   disk: DiskProfile;
   /** The scenario's own cluster comes first. */
   clusters: [ClusterPlan, ...ClusterPlan[]];

@@ -12,6 +12,7 @@ import { MS } from "../../../sim/kernel/time.ts";
 import { offsetsPartitionOf } from "../../../sim/protocol/hashes.ts";
 import type { ClusterPlan } from "../../../sim/scenario/plan/cluster-plan.ts";
 import type { Plan } from "../../../sim/scenario/plan/plan.ts";
+import type { Givens } from "../../../sim/world/givens.ts";
 import type { RecordedRun, Recording, Result } from "../recording.ts";
 
 /** The fractions of their multiples spread evenly between 0 and 1, however few are taken, and independently of each other. */
@@ -58,40 +59,24 @@ export function simulateRecording({ scenario, assignment, runs }: Recording, see
   const topics = scenario.topics?.map(({ name, config }) => ({ name, config, assignment: assignment[name] }));
   const startedAs = seed % runs.length;
   const run = runs[startedAs];
-  const turn = Math.floor(seed / runs.length);
-  const startup = startUpMs(run, (node) => node.startsWith("broker-"), turn);
-  const machine = {
-    profile: PROFILE,
-    teardown: teardownMs(seed),
-    clientStartup: consumerStartUpMs(scenario, run, turn),
-  };
+  const machine = { profile: PROFILE, teardown: teardownMs(seed) };
   const timeline = scenario.timeline?.map((entry) => ({
     ...entry,
     at: (parseMicroseconds(entry.at) ?? 0) / 1000 + latenessMs(run, entry.do, seed),
   }));
-  const text = JSON.stringify({ ...scenario, topics, machine, startup, timeline, seed });
+  const text = JSON.stringify({ ...scenario, topics, machine, timeline, seed });
   const plan = planScenario(readScenario(text, "recording"));
   placeCoordinators(plan.clusters[0], run);
   // A quota belongs to the `client.id` that the plan has given.
   for (const group of plan.clusters[0].groups) group.namesClients = !scenario.quotas;
-  const { report, events } = play(
-    { ...plan, exact: true, startingStates: run.start.servers },
-    slownessOf(seed),
-  );
+  const { report, events } = play({ ...plan, exact: true, ...givensOf(run) }, slownessOf(seed));
   const result = { ...report, startedAs, mirrors: {}, events: events as Result["events"] };
   return scenario.mirrors ? ofSource(result, report, runs[0]) : result;
 }
 
-/** A scenario has one such time, so the seeds take turns with those of a real run. */
-function startUpMs(run: RecordedRun, isWanted: (node: string) => boolean, turn: number): number | undefined {
-  const times = Object.entries(run.startUpMs).flatMap(([node, own]) => (isWanted(node) ? own : []));
-  return times[turn % times.length];
-}
-
-/** librdkafka's driver starts ten times as fast as a JVM. A scenario has one such time, so groups of several libraries keep the profile's. */
-function consumerStartUpMs({ groups = [] }: Recording["scenario"], run: RecordedRun, turn: number) {
-  if (new Set(groups.map(({ client }) => client)).size > 1) return undefined;
-  return startUpMs(run, (node) => groups.some(({ name }) => node.startsWith(`${name}-`)), turn);
+function givensOf({ start, startUpMs }: RecordedRun): Givens {
+  const startups = Object.entries(startUpMs).map(([node, times]) => [node, times.map((ms) => ms * MS)]);
+  return { startingStates: start.servers, startupsUs: Object.fromEntries(startups) };
 }
 
 /** Of a mirror's target, a recording has only what the mirror's own report says. */

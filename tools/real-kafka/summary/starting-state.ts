@@ -1,6 +1,6 @@
 // Reads from a server's log where its periodic timers stood at time 0. Nothing that it logged later is used.
 
-import type { PeriodicTimer, StartingState } from "../../../sim/world/starting-state.ts";
+import type { PeriodicTimer, StartingState } from "../../../sim/world/givens.ts";
 import type { RealScenario } from "../harness/scenario.ts";
 import type { RunLogs } from "./run-logs.ts";
 

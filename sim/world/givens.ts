@@ -8,12 +8,15 @@ export type PeriodicTimer =
   | "zookeeper-tick"
   | "follower-ping";
 
-/**
- * What chance has decided about a node by time 0. A run draws these from its seed. A comparison with real Kafka gives
- * them instead, so that both sides start alike.
- */
 export interface StartingState {
   /** When each timer last ran, which is before time 0. */
   lastRunMs: Partial<Record<PeriodicTimer, number>>;
   zooKeeperServer?: string;
+}
+
+/** A run draws these from its seed. Only a comparison with real Kafka gives them, by node, so that both sides have the same luck. */
+export interface Givens {
+  startingStates?: Record<string, StartingState>;
+  /** How long each start of the program takes, in turn. */
+  startupsUs?: Record<string, number[]>;
 }
