@@ -38,6 +38,13 @@ export const unsupported = {
     "keys that are not hashed": producing({}, { partitioner: "round-robin", keys: 3 }),
     "a short timeout": producing({ "request.timeout.ms": 400, "delivery.timeout.ms": 500 }),
   },
+  "no burst of compressed records": {
+    gzip: producing(
+      { "compression.type": "gzip" },
+      {},
+      { timeline: [{ at: "19.5s", do: "produce", producer: "p", count: 5000 }] },
+    ),
+  },
   "supported groups": {
     poison: consuming({}, { poison: { key: "key-1", onError: "skip" } }),
     kafkajs: consuming({}, { client: "kafkajs" }),
@@ -67,6 +74,15 @@ export const unsteady = {
   },
   "connections with time to spare": {
     librdkafka: producing({ acks: "all", "linger.ms": 1 }, { client: "librdkafka", rate: 10_000, keys: 1 }),
+  },
+  "no connection that is barely full": {
+    "a narrow network": brief(
+      { brokers: 3, network: { bandwidth: "4.5MB/s" }, groups: [] },
+      {
+        topic: { partitions: 1, replicationFactor: 3, assignment: [[0, 1, 2]] },
+        producer: { rate: 3000, recordSize: 300, config: { acks: "all", "linger.ms": 2 } },
+      },
+    ),
   },
   "short waits": {
     "a distant consumer": acting(

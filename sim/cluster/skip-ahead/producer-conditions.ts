@@ -12,6 +12,8 @@ import type { ProducerMeasures, Window } from "./window.ts";
 
 /** A queue that is served by something busier than this drains too slowly for a short window to show its length. */
 export const MOST_BUSY = 0.7;
+/** A connection is barely full if a request takes within this share of the time from one lingering batch to the next. */
+const BARELY = 0.25;
 
 export function fitsItsTopics({ context, accumulator, client }: Producer, window: Window): boolean {
   const { observer, brokers } = window.participants;
@@ -73,16 +75,36 @@ function sentByLeader({ accumulator }: Producer, window: Window) {
   return byLeader;
 }
 
+/** By leader, the time for which a Produce request held its connection, with what the producer sent there. */
+function connectionsOf(producer: Producer, window: Window) {
+  return [...sentByLeader(producer, window)].flatMap(([leader, sent]) => {
+    const served = window.produced.get(leader);
+    return served && sent.batches > 0
+      ? { ...sent, requestUs: served.timeUs.total / served.requests.total }
+      : [];
+  });
+}
+
 /**
  * A broker serves one request of a connection at a time. A client that sends each batch alone cannot catch up by sending
  * more at once, so on a busy connection one extra request can start a queue that never drains.
  */
 export function hasTimeToSpare(producer: Producer, window: Window): boolean {
   if (!producer.context.rules.onePartitionPerRequest) return true;
-  return [...sentByLeader(producer, window)].every(([leader, { batches }]) => {
-    const served = window.produced.get(leader);
-    const busyUs = served && batches > 0 ? (batches * served.timeUs.total) / served.requests.total : 0;
-    return busyUs <= MOST_BUSY * window.timeUs.total;
+  return connectionsOf(producer, window).every(
+    ({ batches, requestUs }) => batches * requestUs <= MOST_BUSY * window.timeUs.total,
+  );
+}
+
+/**
+ * A connection that is only just full can stay so for no other reason than that its batches have grown. A stretch leaves
+ * it empty, and it may then stay empty too.
+ */
+export function isBarelyFull(producer: Producer, window: Window): boolean {
+  if (window.fullConnections.get(producer)?.total === 0) return false;
+  return connectionsOf(producer, window).some(({ records, requestUs }) => {
+    const lingeringUs = producer.accumulator.lingerUs + window.timeUs.total / records;
+    return Math.abs(requestUs - lingeringUs) <= BARELY * lingeringUs;
   });
 }
 

@@ -4,7 +4,13 @@ import { sumOf } from "../../kernel/collections.ts";
 import { MS, NEVER, SECOND } from "../../kernel/time.ts";
 import { quantileUs } from "../../observe/metrics/histogram.ts";
 import { producerNameOf } from "../../protocol/node-context.ts";
-import { favoursNoBroker, fitsItsTopics, hasTimeToSpare, MOST_BUSY } from "./producer-conditions.ts";
+import {
+  favoursNoBroker,
+  fitsItsTopics,
+  hasTimeToSpare,
+  isBarelyFull,
+  MOST_BUSY,
+} from "./producer-conditions.ts";
 import { oldestWaitingUs } from "./settled.ts";
 import { firstUnmet } from "./supported.ts";
 import { type Growth, type ProducerMeasures, replicatesRecords, type Window } from "./window.ts";
@@ -72,6 +78,7 @@ export function unsteadyBy(window: Window, previous: Window | null): string | nu
     "no failed or retried sends": producers.every(({ mishaps }) => mishaps.total === 0),
     "capacity to spare": window.busyUs.every(({ total }) => total <= MOST_BUSY * timeUs.total),
     "connections with time to spare": participants.producers.every((each) => hasTimeToSpare(each, window)),
+    "no connection that is barely full": !participants.producers.some((each) => isBarelyFull(each, window)),
     "short waits":
       world.clock.now - oldestWaitingUs(participants) <= waitUs &&
       longestLatencyUs(window) <= waitUs &&

@@ -61,6 +61,7 @@ export function unsupportedIn(plan: Plan): string | null {
     "no GC pauses": brokers.every(({ gc }) => gc.length === 0),
     "supported actions": timeline.every(isSupportedAction),
     "supported producers": producers.every(isSupportedProducer),
+    "no burst of compressed records": !producers.some((producer) => hasEstimatedBurst(producer, timeline)),
     "supported groups": groups.every(isSupportedGroup),
     "expectations that it can decide": expectations.every(({ path }) => marginOf(path, plan) !== null),
   });
@@ -80,6 +81,15 @@ function isSupportedProducer({ client, transaction, keys, partitioner, config }:
     // The order in which one key's records are read from several partitions depends on each single request.
     (keys.length === 0 || strategyOf(partitioner, config, rules, true) === "by-key") &&
     Math.min(config["request.timeout.ms"], config["delivery.timeout.ms"]) >= SHORTEST_LIMIT_MS
+  );
+}
+
+/** Java's estimate of its compression rises and falls from batch to batch, and decides how a burst is divided. */
+function hasEstimatedBurst({ name, client, config }: ProducerPlan, timeline: readonly Action[]): boolean {
+  return (
+    config["compression.type"] !== "none" &&
+    client.rules.compressionEstimate !== "none" &&
+    timeline.some((action) => action.do === "produce" && action.producer === name)
   );
 }
 
