@@ -50,6 +50,8 @@ export class Broker implements BrokerState {
   metadata = ClusterImage.EMPTY;
   /** Those of the cluster's metadata version. ZooKeeper mode has none that a broker acts on. */
   features = featuresOf("3.9");
+  /** Until this time at least, it is loading its logs and serves nobody. */
+  recoversUntilUs = 0;
   readonly server: SocketServer;
   readonly replicas: ReplicaManager;
   readonly producerIds: ProducerIdManager;
@@ -132,6 +134,7 @@ export class Broker implements BrokerState {
     const loadUs = this.logs.load(this.config["num.recovery.threads.per.data.dir"]);
     this.logs.cleanShutdownEpoch = null;
     for (const directory of this.logs.directories) this.replicas.failsToWrite(directory, 0);
+    this.recoversUntilUs = this.context.process.now + loadUs;
     yield* this.context.process.sleep(loadUs);
   }
 

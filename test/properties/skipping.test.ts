@@ -20,6 +20,7 @@ import {
 import { Log } from "../../sim/log/log.ts";
 import { Histogram } from "../../sim/observe/metrics/histogram.ts";
 import { differences, figuresOf, resolutionOf } from "../../tools/fuzz/skipping/compare.ts";
+import { BRIEF } from "../../tools/fuzz/skipping/draft.ts";
 import { compareWithExact } from "../../tools/fuzz/skipping/trial.ts";
 import { isThorough } from "../thorough.ts";
 import cases from "./skipping-cases.json" with { type: "json" };
@@ -218,6 +219,21 @@ test("a producer that has its leaders from their hints skips, although its last 
   expect(problems).toEqual([]);
   expect(skippedShare).toBeGreaterThan(0.5);
 });
+
+test.each(isThorough ? ["2.3", "4.1"] : ["4.1"])(
+  "a broker of %s that loads its logs counts as down",
+  (kafka) => {
+    const timeline = [{ at: "1s", do: "kill", target: "broker-1", for: "20s" }];
+    const brokers = [{ id: 0 }, { id: 1, disk: { throughput: "20MB/s" } }];
+    const scenario = steady(
+      { title: BRIEF, kafka, duration: "75s", brokers, timeline },
+      { topic: { existing: "600MB" } },
+    );
+    const { skippedShare, problems } = compareWithExact(scenario);
+    expect(problems).toEqual([]);
+    expect(skippedShare).toBeGreaterThan(0.25);
+  },
+);
 
 // Random scenarios in which skipping once differed from the exact runs.
 test.each(Object.entries(cases).slice(0, isThorough ? undefined : 1))(

@@ -133,7 +133,7 @@ export class SkipAhead implements Listener {
     if (now < changedUs + WARM_UP_US || !this.schedule.isOver || this.balancingUs() <= endUs) return false;
     const participants = participantsOf(this.nodes, this.observer);
     return (
-      participants !== null &&
+      participants?.recoveredUs === NEVER &&
       !this.isRestarting() &&
       oldestWaitingUs(participants) >= now - STEP_US &&
       unsettledBy(participants) === null
@@ -181,9 +181,7 @@ export class SkipAhead implements Listener {
     this.lastSequence = sequence;
     const planned = this.schedule.around(now);
     const { window } = this;
-    const rollUs = window ? nextPlayedRollUs(window) : NEVER;
-    const untilUs =
-      Math.min(planned.untilUs, Math.min(this.balancingUs(), rollUs) - WARM_UP_US) - ENDS_WITHIN_US;
+    const untilUs = Math.min(planned.untilUs, this.nextOwnChangeUs() - WARM_UP_US) - ENDS_WITHIN_US;
     const quietUs = now - Math.max(this.changedUs, planned.changedUs);
     const { leastUs, usualUs, perTimeLeft } = HALF_WINDOW;
     const forStretchUs = Math.min(usualUs, perTimeLeft * (untilUs - now));
@@ -235,6 +233,13 @@ export class SkipAhead implements Listener {
         this.changedUs = clock.now;
       },
     });
+  }
+
+  /** The next change that the cluster makes by itself, as far as that is known. */
+  private nextOwnChangeUs(): number {
+    const { window } = this;
+    const seenUs = window ? Math.min(nextPlayedRollUs(window), window.participants.recoveredUs) : NEVER;
+    return Math.min(seenUs, this.balancingUs());
   }
 
   /** When the controller will next give partitions back to their preferred leaders, if there are any to give. */
