@@ -20,12 +20,12 @@ import { ZooKeeperLink } from "./link.ts";
 const LAST_STEPS_US = 150 * MS;
 /** A stopping broker waits for each of its threads in turn, and closes its session last. */
 const THREADS_STOP_US = 700 * MS;
+/** One whose start failed has started few of them. */
+const FAILED_START_STOP_US = 230 * MS;
 /** The time from the ControlledShutdown response until the broker stops reading requests. */
 const LAST_ANSWERS_US = 40 * MS;
 /** A thread that waits for throttled requests looks this often whether it should end. */
 const QUOTA_POLL_US = SECOND;
-/** There are two to four, by release. */
-const QUOTA_THREADS = 3;
 
 /** The controller that runs in this broker's process, and shares its ZooKeeper session. */
 export interface Candidate {
@@ -162,7 +162,8 @@ export class ZooKeeperBroker implements Program, SessionListener {
     if (rules.waitsForIdleFetchers) yield* this.broker.replicas.fetchers.finishAll();
     if (hasLoadedLogs) yield* this.broker.close();
     if (rules.quotaThreadsStop === "before-session") yield* this.stopQuotaThreads();
-    yield* handoverWork(process, THREADS_STOP_US * drawPace(process.random("stopping")));
+    const threadsUs = this.isServing ? THREADS_STOP_US : FAILED_START_STOP_US;
+    yield* handoverWork(process, threadsUs * drawPace(process.random("stopping")));
     this.candidate.withdraw();
     yield* this.zooKeeper.close();
     if (rules.quotaThreadsStop === "after-session") yield* this.stopQuotaThreads();
@@ -171,10 +172,10 @@ export class ZooKeeperBroker implements Program, SessionListener {
 
   /** They started together, so when one has ended, the next has either just begun a new wait or is about to end its own. */
   private *stopQuotaThreads(): Task {
-    const { process } = this.context;
+    const { process, rules } = this.context;
     const random = process.random("quota threads");
     yield* process.sleep(random.below(QUOTA_POLL_US));
-    for (let thread = 1; thread < QUOTA_THREADS; thread++)
+    for (let thread = 1; thread < rules.quotaThreads; thread++)
       yield* process.sleep(random.below(2) * QUOTA_POLL_US);
   }
 
