@@ -131,6 +131,13 @@ describe("a broker's life", () => {
     expect(orders).toMatchObject({ leader: 1, isr: [0, 1, 2] });
   });
 
+  test("a start that fails ends sooner than a stop", () => {
+    const exits = play(quickRestart, { startup: "100ms" }).events("process-exited");
+    const roundMs = (exits.at(-1).atMs - exits[0].atMs) / (exits.length - 1);
+    // The supervisor waits 1 s.
+    expect(roundMs).toSatisfy((ms) => ms > 1200 && ms < 1600);
+  });
+
   test("a controlled shutdown hands over first, and expires no session", () => {
     const { events } = play([at("1s", "stop", "broker-0")]);
     expect(events("leader-elected")).toMatchObject([{ node: "broker-1", reason: "controlled-shutdown" }]);

@@ -62,3 +62,14 @@ it.each<[string, (model: Result) => void, string[]]>([
 ])("judges a model that differs by %s", (_, change, differences) => {
   expect(differencesWhen(change)).toEqual(differences);
 });
+
+it("predicts each real run from the seeds that started as it did, or from all if none did", () => {
+  const stalled = (longestStallMs, startedAs) => ({
+    ...real,
+    startedAs,
+    producers: { checkout: { ...real.producers.checkout, longestStallMs } },
+  });
+  const seeds = [stalled(9000, 1), stalled(5000, 0), stalled(9100, 1), stalled(9200, 1)];
+  const checks = compare([stalled(5100), stalled(9300), stalled(7000)], seeds, workload);
+  expect(checks.find(({ name }) => name === "checkout stall").predicted).toEqual([5000, 9100, 9100]);
+});

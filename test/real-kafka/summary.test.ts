@@ -2,6 +2,7 @@ import { expect, it } from "vitest";
 import { longestPause } from "../../tools/real-kafka/summary/groups.ts";
 import type { SentRecord } from "../../tools/real-kafka/summary/observations.ts";
 import { countRecords, longestStall, producerReport } from "../../tools/real-kafka/summary/records.ts";
+import { startingStates } from "../../tools/real-kafka/summary/starting-state.ts";
 
 function sent(number: number, change: Partial<SentRecord> = {}): SentRecord {
   const times = { sentMs: number * 100, answeredMs: number * 100 + 5 };
@@ -75,4 +76,29 @@ it("counts a pause only while an acknowledged record waits", () => {
   });
   expect(longestPause([sent(0), sent(1)], [read(0, 10), read(1, 2105)], 9000)).toBe(2000);
   expect(longestPause([sent(0), sent(1)], [read(0, 10)], 9000)).toBe(8895);
+});
+
+it("reads where a server's timers stood from what it logged before time 0, and from nothing later", () => {
+  const logs = {
+    "broker-0": [
+      [-9000, "Session establishment complete on server b, session id = 0x20002b488d30001"],
+      [-8000, "Scheduling task isr-expiration with initial delay 0 ms and period 15000 ms."],
+      [-7000, "Got ping response for session id: 0x20002b488d30001 after 1ms."],
+      [-1000, "Got ping response for session id: 0x20002b488d30001 after 1ms."],
+      [5000, "Got ping response for session id: 0x20002b488d30001 after 1ms."],
+      [9000, "Session establishment complete on server a, session id = 0x10002b488d30002"],
+    ],
+    b: [[-12_000, "Peer state changed: leading - broadcast"]],
+  };
+  const run = {
+    data: { booted: 0 },
+    since: (epochMs) => epochMs - 500_000,
+    log: (node) => (logs[node] ?? []).map(([atMs, text]) => ({ atMs, text })),
+  };
+  const cluster = { brokers: [{ name: "broker-0" }], quorum: { nodes: [{ name: "a" }, { name: "b" }] } };
+  expect(startingStates(cluster, run)).toEqual({
+    "broker-0": { lastRunMs: { "isr-check": -8000, "zookeeper-ping": -1000 }, zooKeeperServer: "b" },
+    a: { lastRunMs: {} },
+    b: { lastRunMs: { "follower-ping": -12_000, "zookeeper-tick": -500_000 } },
+  });
 });

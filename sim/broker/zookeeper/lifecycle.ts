@@ -175,7 +175,7 @@ export class ZooKeeperBroker implements Program, SessionListener {
     const { process, rules } = this.context;
     const random = process.random("quota threads");
     yield* process.sleep(random.below(QUOTA_POLL_US));
-    for (let thread = 1; thread < rules.quotaThreads; thread++)
+    for (let thread = 1; thread < Number(rules.quotaThreads); thread++)
       yield* process.sleep(random.below(2) * QUOTA_POLL_US);
   }
 

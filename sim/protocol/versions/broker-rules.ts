@@ -36,7 +36,7 @@ export const brokerRuleTable = {
   controllerWaitsForSendThread: { since: "0.10", until: "2.0", says: "Before the controller acts on a broker's failure, it waits until its request to that broker is answered or times out" },
   waitsForIdleFetchers: { since: "0.9", until: "1.0", says: "A broker answers the controller, takes over as a coordinator, or stops, only when the fetchers that it no longer needs have had their last response, or timed out" },
   listensBeforeRegistering: { until: "0.11", says: "A starting broker takes requests as soon as it has registered, where later ones first start their other parts" },
-  quotaThreads: { values: { "0.8": 2, "0.11": 3, "2.7": 4 }, says: "How many threads wait for throttled requests: one for each kind of quota" },
+  quotaThreads: { values: { "0.8": "2", "0.11": "3", "2.7": "4" }, says: "How many threads wait for throttled requests: one for each kind of quota" },
   quotaThreadsStop: { values: { "0.8": "at-once" as QuotaThreadsStop, "0.9": "before-session", "1.0": "after-session", "3.2": "at-once" }, says: "When a stopping broker's quota threads end: `at-once`, or after up to 1 s each, before it closes its ZooKeeper session (`before-session`) or after (`after-session`)" },
   registrationWaitsForOldSession: { until: "0.8", says: "A broker that finds its old registration waits and retries, where later ones exit" },
   controlledShutdownByIsrOrder: { until: "0.8", says: "Controlled shutdown picks the next leader in ISR order, not in assignment order" },
