@@ -1,5 +1,6 @@
 // Plays a scenario up to the moment at which a fault may be added, so that the new run need not start from 0.
 
+import { MS } from "../kernel/time.ts";
 import { isFaultName } from "../protocol/faults.ts";
 import type { Plan } from "../scenario/plan/plan.ts";
 import { planScenario } from "../scenario/plan/planner.ts";
@@ -20,6 +21,10 @@ export class HeadStart {
     this.#scenario = scenario;
     this.#atUs = atUs;
     this.#recorder = new Recorder(this.#withStandIn());
+  }
+
+  get playedUs(): number {
+    return this.#recorder.recordedMs * MS;
   }
 
   isOf(scenario: Scenario): boolean {

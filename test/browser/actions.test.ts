@@ -59,6 +59,24 @@ describeInBrowser("an action", () => {
     expect(await filter.inputValue()).toBe("");
   });
 
+  it("says that the run on screen is outdated, and undoes a change without running again", async () => {
+    const page = await openPage({ url: linkTo(scenario, 7000) });
+    await untilRun(page);
+    const remove = async (broker) => {
+      await page.locator(".fault-button", { hasText: broker }).click();
+      await button(page, "Remove it from the scenario").click();
+    };
+    await remove("broker-0");
+    const edited = { ...scenario, timeline: faults.slice(1) };
+    await expectRunOf(page, edited);
+    await holdRuns(page);
+    await remove("broker-1");
+    await page.getByText("Below is the run before your change").waitFor();
+    await page.keyboard.press("Control+z");
+    await expectRunOf(page, edited);
+    expect(await page.locator("[data-outdated=true]").count()).toBe(0);
+  });
+
   it("gives a fault to a worker that has played up to the playhead, for the run that a replay from 0 has", async () => {
     const page = await openPage({ url: "data:," });
     await page.addInitScript(() => {

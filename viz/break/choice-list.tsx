@@ -2,7 +2,7 @@ import { signal } from "@preact/signals";
 import type { Frame } from "../../sim/index.ts";
 import { formatTime } from "../design/format.ts";
 import { MenuItem } from "../design/popover.tsx";
-import { addTimelineEntry, notice, undo } from "../state/index.ts";
+import { addTimelineEntry, notice, run, undo } from "../state/index.ts";
 import { type Choice, choicesFor, type Target } from "./choices.ts";
 
 const FOR_GOOD = "";
@@ -61,6 +61,20 @@ export default function ChoiceList({
           </MenuItem>
         ))}
       </div>
+      <HeadStart />
     </>
+  );
+}
+
+function HeadStart() {
+  const share = run.headStart.value;
+  if (share === null) return null;
+  return (
+    <p class="break-ready">
+      {share < 1
+        ? "Simulating up to here. A fault shows after that."
+        : "Simulated up to here, and ready for a fault."}
+      {share < 1 && <progress aria-label="Share of the way to the playhead" value={share} />}
+    </p>
   );
 }

@@ -54,9 +54,9 @@ export const engine = {
     }
   },
 
-  async playAhead(scenario: Scenario, atUs: number): Promise<boolean> {
+  async playAhead(scenario: Scenario, atUs: number, onProgress: (share: number) => unknown): Promise<void> {
     headStart ??= import("./head-start.ts");
-    return (await headStart).playAhead(scenario, atUs);
+    return (await headStart).playAhead(scenario, atUs, onProgress);
   },
 
   /** Hands over the starting state at once, and the rest as the run goes: most often just after `watchedMs`. */

@@ -2,25 +2,30 @@
 
 import { HeadStart, type Recorder, type Scenario } from "../../sim/index.ts";
 
-/** It takes up the page's next message after this long at most. */
-const SLICE_MS = 40;
+/** It takes up the page's next message after this long at most. A browser makes each pause last 4 ms. */
+const SLICE_MS = 150;
 
 let headStart: HeadStart | null = null;
 /** Counts the calls, since each replaces the one before. */
 let calls = 0;
 
-/** Resolves to true once it has played up to that time, and to false if a later call came first. */
-export async function playAhead(scenario: Scenario, atUs: number): Promise<boolean> {
+/** Plays up to that time, unless a later call comes first. It reports the share of the way, which is 1 only at the end. */
+export async function playAhead(
+  scenario: Scenario,
+  atUs: number,
+  onProgress: (share: number) => unknown,
+): Promise<void> {
   const own = ++calls;
   if (headStart?.isOf(scenario)) headStart.aimAt(atUs);
   else headStart = new HeadStart(scenario, atUs);
   for (let untilMs = performance.now() + SLICE_MS; headStart.advance(); ) {
     if (performance.now() < untilMs) continue;
+    onProgress(headStart.playedUs / (atUs + 1));
     await new Promise((resume) => setTimeout(resume));
-    if (own !== calls) return false;
+    if (own !== calls) return;
     untilMs = performance.now() + SLICE_MS;
   }
-  return true;
+  onProgress(1);
 }
 
 /** Ends the head start, and hands it over if it fits this scenario. */

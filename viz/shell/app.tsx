@@ -1,3 +1,4 @@
+import { computed } from "@preact/signals";
 import { useEffect, useErrorBoundary } from "preact/hooks";
 import { Icon, IconButton } from "../design/icon.tsx";
 import { onDemand } from "../design/on-demand.tsx";
@@ -15,6 +16,8 @@ import "./shell.css";
 
 const Help = onDemand(() => import("./help.tsx"));
 
+const hasHeadStart = computed(() => run.headStart.value === 1);
+
 function openHelp(): void {
   showsHelp.value = true;
 }
@@ -27,7 +30,7 @@ export function App() {
     <div
       class="app"
       data-status={run.status.value}
-      data-head-start={run.hasHeadStart.value || undefined}
+      data-head-start={hasHeadStart.value || undefined}
       data-digest={run.replay.value?.report?.digest}
     >
       <header class="masthead">

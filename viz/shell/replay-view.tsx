@@ -8,7 +8,7 @@ import { Verdict } from "../verdict/verdict.tsx";
 
 export function ReplayView() {
   return (
-    <div class="replay-view">
+    <div class="replay-view" data-outdated={run.isOutdated.value}>
       <Verdict />
       <SkipLink to=".transport .play">Skip the stage</SkipLink>
       <Stage run={run} playheadMs={playheadMs} />

@@ -11,7 +11,7 @@ import { Name } from "./node-button.tsx";
 import { racksOf, type Scene } from "./scene.ts";
 import "./heat-map.css";
 
-const LABELS_WIDTH = 150;
+const LABELS_WIDTH = 154;
 const CHROME_HEIGHT = 86;
 /** A stacked stage has its clients below the map. */
 const CLIENTS_HEIGHT = 240;

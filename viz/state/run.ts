@@ -8,6 +8,16 @@ type RunStatus = "idle" | "running" | "done" | "cancelled" | "failed";
 
 const NOTICEABLE_MS = 700;
 
+interface Source {
+  text: string;
+  settings: string[];
+}
+
+interface Recorded {
+  scenario: Scenario;
+  replay: Replay;
+}
+
 /** One scenario, simulated in a worker and replayed as it arrives. */
 export class Run {
   readonly replay = signal<Replay | null>(null);
@@ -16,7 +26,10 @@ export class Run {
   /** That scenario's text. While it runs again after an edit, this is still the text before the edit. */
   readonly text = signal("");
   readonly status = signal<RunStatus>("idle");
-  readonly progress = signal(0);
+  /** How far the run that is under way has come. It is null until that run has begun. */
+  readonly progress = signal<{ atMs: number; durationMs: number } | null>(null);
+  /** The replay on screen is from before an edit, since the new run has yet to reach the playhead. */
+  readonly isOutdated = signal(false);
   /** What is wrong with the scenario. The last good replay stays. */
   readonly problems = signal<readonly Problem[]>([]);
   readonly problem = computed(() => this.problems.value.map(formatProblem).join("\n") || null);
@@ -25,15 +38,17 @@ export class Run {
   readonly frame = computed(() => this.replay.value?.frameAt(playheadMs.value) ?? null);
   /** The scenario is being run again to capture single messages. */
   readonly capturing = signal(false);
-  /** A spare worker has played up to the playhead, and waits there for a fault. */
-  readonly hasHeadStart = signal(false);
+  /** The share of the way to the playhead that a spare worker has played. At 1 it waits there for a fault. */
+  readonly headStart = signal<number | null>(null);
   /** The real time that each simulated millisecond took, in the last run that was played from 0. */
   private pace = 0;
   private readonly recording = new Latest();
   private readonly closeUp = new Latest();
-  private source = { text: "", settings: [] as string[] };
+  private source: Source = { text: "", settings: [] };
   /** What has been recorded of `source`. It is not on screen until it reaches the playhead. */
-  private recorded: { scenario: Scenario; replay: Replay } | null = null;
+  private recorded: Recorded | null = null;
+  /** The last finished run before this one, so that an undo has nothing to wait for. */
+  private previous: { text: string; recorded: Recorded } | null = null;
 
   /** Whether this text and these settings have been run, or are running. */
   isOf(text: string, settings: string[] = []): boolean {
@@ -41,16 +56,25 @@ export class Run {
   }
 
   start(text: string, settings: string[] = []): void {
-    batch(() => {
+    const known = batch(() => {
       // A replay with other settings would stand under the name of these.
       if (!this.hasSettings(settings)) this.clear();
+      const { previous, recorded, source } = this;
+      if (recorded?.replay.report) this.previous = { text: source.text, recorded };
       this.source = { text, settings };
-      this.recorded = null;
+      this.recorded = previous?.text === text ? previous.recorded : null;
+      this.recording.cancel();
       this.stopCapturing();
-      this.status.value = "running";
-      this.progress.value = 0;
-      this.hasHeadStart.value = false;
+      this.status.value = this.recorded ? "done" : "running";
+      this.progress.value = null;
+      this.headStart.value = null;
+      this.isOutdated.value = this.replay.peek() !== null;
+      if (!this.recorded) return false;
+      this.problems.value = [];
+      this.showRecorded();
+      return true;
     });
+    if (known) return;
     this.recording
       .start(async (engine, abandoned) => {
         const checked = await engine.check(text, "scenario", settings);
@@ -69,19 +93,22 @@ export class Run {
   playAheadTo(atUs: number): void {
     const [scenario, replay] = [this.scenario.peek(), this.replay.peek()];
     const atMs = atUs / 1000;
-    this.hasHeadStart.value = false;
     if (!scenario || !replay || this.status.peek() !== "done") return;
     if (this.pace * atMs < NOTICEABLE_MS || atMs >= replay.info.durationMs) {
       this.recording.dismissSpare();
       return;
     }
+    const show = (share: number | null) => {
+      if (this.scenario.peek() === scenario && this.status.peek() === "done") this.headStart.value = share;
+    };
+    show(0);
     this.recording
-      .prepare((engine) => engine.playAhead(scenario, atUs))
-      .then((isReady) => {
-        this.hasHeadStart.value = isReady && this.status.peek() === "done";
-      })
+      .prepare((engine) => engine.playAhead(scenario, atUs, proxy(show)))
       // Without it the next run starts from 0, and meets and reports whatever went wrong here.
-      .catch(() => this.recording.dismissSpare());
+      .catch(() => {
+        this.recording.dismissSpare();
+        show(null);
+      });
   }
 
   restart(): void {
@@ -103,7 +130,7 @@ export class Run {
     this.recording.dismissSpare();
     this.stopCapturing();
     batch(() => {
-      this.recorded = null;
+      this.recorded = this.previous = null;
       this.showRecorded();
       this.problems.value = [];
       this.status.value = "idle";
@@ -139,7 +166,7 @@ export class Run {
       const grown = this.recorded?.replay.with(chunk) ?? Replay.of(chunk);
       this.recorded = { scenario, replay: grown };
       batch(() => {
-        this.progress.value = grown.recordedMs / grown.info.durationMs;
+        this.progress.value = { atMs: grown.recordedMs, durationMs: grown.info.durationMs };
         if (grown.report) this.status.value = "done";
         // An edit seldom changes what came before it, so the old replay stays on screen until the new run
         // reaches the playhead.
@@ -154,6 +181,7 @@ export class Run {
     this.scenario.value = this.recorded?.scenario ?? null;
     this.replay.value = this.recorded?.replay ?? null;
     this.text.value = this.recorded ? this.source.text : "";
+    this.isOutdated.value = false;
   }
 
   private hasSettings(settings: string[]): boolean {
@@ -178,6 +206,7 @@ export class Run {
       this.isScenarioAtFault.value = isScenarioAtFault;
       this.problems.value = problems;
       this.status.value = "failed";
+      this.isOutdated.value = false;
       this.capturing.value = false;
     });
   }

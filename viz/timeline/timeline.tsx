@@ -85,7 +85,9 @@ export function Timeline({ run, playheadMs, peer, label = "Timeline", parts = {}
       </div>
       <div ref={overlay} class="over-tracks">
         {replay && replay.recordedMs < endMs && (
-          <div class="unrecorded" style={{ left: px(Math.max(0, x(replay.recordedMs))) }} />
+          <div class="unrecorded" style={{ left: px(Math.max(0, x(replay.recordedMs))) }}>
+            {run.status.value === "running" ? "still to be simulated" : "not recorded"}
+          </div>
         )}
         {replay && <Playhead x={x} playheadMs={playheadMs} durationMs={replay.info.durationMs} />}
       </div>

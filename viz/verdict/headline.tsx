@@ -1,5 +1,5 @@
 import type { Severity } from "../../sim/index.ts";
-import { formatSpan } from "../design/format.ts";
+import { formatSpan, formatTime } from "../design/format.ts";
 import { Icon } from "../design/icon.tsx";
 import { type Run, view } from "../state/index.ts";
 import { expectationsText } from "./expectations.tsx";
@@ -39,6 +39,34 @@ function RunAgain({ run }: { run: Run }) {
     <button type="button" class="button" onClick={() => run.restart()}>
       Run again
     </button>
+  );
+}
+
+function Simulating({ run }: { run: Run }) {
+  const { atMs = 0, durationMs = 0 } = run.progress.value ?? {};
+  return (
+    <div class="headline simulating" role="status">
+      <h2 class="sentence soft">
+        <span>
+          Simulating…
+          <small>
+            {run.isOutdated.value
+              ? "Below is the run before your change, until this one reaches the playhead."
+              : "The verdict and the story come when the run ends."}
+          </small>
+        </span>
+      </h2>
+      <div class="simulated">
+        <progress aria-label="Share of the run simulated" value={atMs / (durationMs || 1)} />
+        {/* A screen reader would read out each new figure. */}
+        <small class="number soft" aria-hidden="true">
+          {durationMs > 0 && `${formatTime(atMs * 1000, 0)} of ${formatTime(durationMs * 1000, 0)}`}
+        </small>
+      </div>
+      <button type="button" class="button" onClick={() => run.cancel()}>
+        Cancel
+      </button>
+    </div>
   );
 }
 
@@ -86,13 +114,5 @@ export function Headline({ run, heedsExpect = true }: { run: Run; heedsExpect?: 
       </div>
     );
   }
-  return (
-    <div class="headline" role="status">
-      <h2 class="sentence soft">Simulating…</h2>
-      <progress aria-label="Share of the run simulated" value={run.progress.value} />
-      <button type="button" class="button" onClick={() => run.cancel()}>
-        Cancel
-      </button>
-    </div>
-  );
+  return <Simulating run={run} />;
 }
