@@ -235,3 +235,16 @@ it("shows a KRaft quorum and its log in ZooKeeper's place, with a cut-off broker
   expect(log?.recent.length).toBeGreaterThan(0);
   expect(frame.brokers[0].stale).toEqual(["thinks it leads orders-0"]);
 });
+
+it("shows a producer's true rate in a skipped stretch, whose records move in steps", () => {
+  const replay = recorded({
+    duration: "10m",
+    brokers: 3,
+    topics: [{ name: "orders", partitions: 3, replicationFactor: 3 }],
+    producers: [{ name: "checkout", topic: "orders", rate: 2000, keys: 90, config: { "linger.ms": 5 } }],
+    groups: [{ name: "billing", topics: ["orders"], config: { "auto.commit.interval.ms": 4500 } }],
+  });
+  const [{ toMs }] = replay.report.skippedAhead;
+  for (let atMs = toMs - 10_000; atMs < toMs + 2500; atMs += 130)
+    expect(replay.frameAt(atMs).producers[0].ackedPerSecond / 2000).toBeCloseTo(1, 1);
+});

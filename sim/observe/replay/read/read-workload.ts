@@ -11,14 +11,19 @@ import { keyOf } from "../format/tracks.ts";
 /** A client that is over its quota is free for a moment between throttle times. */
 const STILL_THROTTLED_MS = 1000;
 
-/** The rate is taken over the last second, or over the last step where samples are further apart than that. */
-export function readAckedPerSecond(
-  { recording: { samples, stepMs }, atMs }: Moment,
-  producer: string,
-): number {
-  const spanMs = Math.ceil(1000 / stepMs) * stepMs;
+/** The last step of a skipped stretch has left the rate's span by then. */
+const AFTER_STRETCH_MS = 2000;
+
+/**
+ * The rate is taken over the last second, or over the last step where samples are further apart than that. In a skipped
+ * stretch it is the whole stretch's, since a second there can hold two steps of records, or part of one.
+ */
+export function readAckedPerSecond({ recording: { samples, stepMs, report }, atMs }: Moment, producer: string): number {
+  const stretch = report?.skippedAhead.find(({ fromMs, toMs }) => atMs > fromMs && atMs < toMs + AFTER_STRETCH_MS);
+  const spanMs = Math.ceil((stretch ? stretch.toMs - stretch.fromMs + stepMs : 1000) / stepMs) * stepMs;
+  const endMs = stretch ? stretch.fromMs + spanMs : atMs;
   const ackedAt = (ms: number) => samples.rowAt(ms).read(keyOf("sends", producer), SENDS.ackedAtStep) ?? 0;
-  return ((ackedAt(atMs) - ackedAt(atMs - spanMs)) * 1000) / spanMs;
+  return ((ackedAt(endMs) - ackedAt(endMs - spanMs)) * 1000) / spanMs;
 }
 
 export function readBatches({ row }: Moment, producer: string, codec: Codec): BatchReport {
