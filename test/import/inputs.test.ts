@@ -171,3 +171,16 @@ it.each(samples)("$name is the same from Windows, and from a terminal", ({ name,
   for (const variant of [`\uFEFF${text.replaceAll("\n", " \r\n")}`, `ops@k1:~$ cat it\n${text}\nops@k1:~$ `])
     expect(withoutLines(variant)).toBe(withoutLines(text));
 });
+
+it("refuses at once to give each of very many clients each of very many topics", () => {
+  const header = (_, index) => `Topic: t${index}\tPartitionCount: 1\tReplicationFactor: 1\tConfigs: \n`;
+  const producer = (_, index) => ({
+    name: `producer-${index}.properties`,
+    text: `acks=all\nlinger.ms=${index}`,
+  });
+  const files = [
+    { name: "topics.txt", text: Array.from({ length: 4000 }, header).join("") },
+    ...Array.from({ length: 400 }, producer),
+  ];
+  expect(() => importFiles(files)).toThrow("401 clients name no topic, so each would use all 4,000");
+});

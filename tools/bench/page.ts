@@ -7,6 +7,7 @@ import type { Browser, Page } from "playwright-core";
 import { button, linkTo, untilRun } from "../browser/driving.ts";
 import { firstLoadBytes } from "../browser/first-load.ts";
 import { type Site, withChromium } from "../browser/site.ts";
+import { features, filesToImport, SIZES } from "./features.ts";
 import { SEEKS, seekTimes } from "./seeks.ts";
 import { production } from "./workloads.ts";
 
@@ -187,6 +188,34 @@ const sections: Record<string, (browser: Browser, site: Site) => Promise<void>> 
     const { pictureMs, verdictMs } = await whatIf(page, 0);
     report("  adding a fault there: until it shows", pictureMs, "ms", "1000 at most");
     report("  until the verdict", verdictMs, "ms", "1000 at most");
+    const undone = performance.now();
+    await page.keyboard.press("Control+z");
+    await page.locator(".fault-button").waitFor({ state: "detached" });
+    await untilRun(page);
+    report("  undoing it", performance.now() - undone, "ms", "1000 at most");
+  },
+
+  async wide(browser, site) {
+    for (const size of SIZES) {
+      for (const [name, scenarioOf] of Object.entries(features)) {
+        const began = performance.now();
+        const page = await open(browser, site, linkTo(scenarioOf(size)));
+        report(`${name}, size ${size}: from the link until the verdict`, performance.now() - began, "ms");
+        await page.close();
+      }
+      const page = await open(browser, site, "");
+      await page.getByRole("tab", { name: "Check" }).click();
+      const files = filesToImport(size).map(({ name, text }) => ({
+        name,
+        mimeType: "text/plain",
+        buffer: Buffer.from(text),
+      }));
+      await page.locator("input[type=file]:not([webkitdirectory])").setInputFiles(files);
+      const began = performance.now();
+      await page.getByText("The check of your files").waitFor();
+      report(`import, size ${size}: until the check begins`, performance.now() - began, "ms");
+      await page.close();
+    }
   },
 
   async opening(browser, site) {

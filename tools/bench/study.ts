@@ -1,6 +1,9 @@
-// Times check, sweep and explore through the built command line: study.ts [check] [large-check] [sweep] [memory] [find] [safe]
+// Times check, sweep and explore through the built command line: study.ts [check] [large-check] [sweep] [memory] [find] [safe] [wide]
 
 import { availableParallelism, loadavg } from "node:os";
+import { resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+import { features, filesToImport, SIZES } from "./features.ts";
 import { knownLosses, safe } from "./known-losses.ts";
 import { measure, program, write } from "./measure.ts";
 import { largeProduction, production } from "./workloads.ts";
@@ -13,7 +16,7 @@ function highwater(...args: string[]) {
 
 const faultsOption = (faults?: string[]) => (faults ? ["--faults", faults.join()] : []);
 
-const parts: Record<string, () => void> = {
+const parts: Record<string, () => void | Promise<void>> = {
   check() {
     const { result, cost } = highwater("check", write("production.json", production), "--json");
     console.log(`check of 6 brokers, 40 topics and 80 MB/s, ${result.runs} runs, ${result.status}: ${cost}`);
@@ -66,6 +69,36 @@ const parts: Record<string, () => void> = {
     }
   },
 
+  /** Each feature at both sizes, through the library, once it has compiled, and through the command line. */
+  async wide() {
+    const library = await import(pathToFileURL(resolve("dist/lib/node.js")).href);
+    const secondsOf = (work: () => unknown) => {
+      const before = process.cpuUsage();
+      work();
+      const { user, system } = process.cpuUsage(before);
+      return (user + system) / 1e6;
+    };
+    const report = (name: string, call: (size: number) => unknown, args: (size: number) => string[]) => {
+      call(1);
+      const ofLibrary = SIZES.map((size) => secondsOf(() => call(size)).toFixed(2));
+      const ofCommand = SIZES.map((size) => measure(program, ...args(size)).cpu.toFixed(2));
+      console.log(
+        `${name}: library ${ofLibrary.join(" and ")}, command line ${ofCommand.join(" and ")} s CPU`,
+      );
+    };
+    report(
+      "import",
+      (size) => library.importFiles(filesToImport(size)),
+      (size) => ["import", ...filesToImport(size).map(({ name, text }) => write(name, text))],
+    );
+    for (const [name, scenarioOf] of Object.entries(features))
+      report(
+        name,
+        (size) => library.simulate(scenarioOf(size)),
+        (size) => ["run", write("feature.json", scenarioOf(size))],
+      );
+  },
+
   safe() {
     const args = [write("safe.json", safe.scenario), "--runs", "10000", ...faultsOption(safe.options.faults)];
     const { result, cost } = highwater("explore", ...args, "--json");
@@ -74,4 +107,4 @@ const parts: Record<string, () => void> = {
 };
 
 console.log(`Node ${process.version}, ${availableParallelism()} cores`);
-for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts)) parts[name]();
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts)) await parts[name]();

@@ -1,8 +1,10 @@
 // The producers and groups, with their names and settings, and what is not known about them.
 
+import { counted, figure } from "../../kernel/wording.ts";
 import { defaultsOf } from "../../protocol/settings/index.ts";
 import { dialectOf, isOtherClient } from "../../protocol/versions/index.ts";
-import { type Client, type Inventory, originAt, settingIn, someOf } from "../inventory.ts";
+import { limits, pastLimit } from "../../scenario/schema/limits.ts";
+import { type Client, type Inventory, originAt, refuse, settingIn, someOf } from "../inventory.ts";
 import { withRunningGroups } from "../readings/groups.ts";
 import { setsOfAlike } from "../readings/load.ts";
 import { type Config, type ConfigFilter, isPlainText } from "./configs.ts";
@@ -36,11 +38,24 @@ export function importClients(
   internal: string[],
 ) {
   const groups = importGroups(inventory, filter);
+  refuseIfTooManyUses(inventory, groups, topics);
   const producers = topics.length > 0 ? importProducers(inventory, filter, topics) : [];
   const unique = uniqueNames(inventory);
   for (const topics of setsOfAlike(inventory, internal))
     producers.push({ name: unique("kafka-itself"), topics, config: { acks: "all" } });
   return { producers, groups };
+}
+
+/** A client whose topics are not known gets all of them, so small files can make a scenario that is too large to read. */
+function refuseIfTooManyUses({ clients }: Inventory, groups: ImportedGroup[], topics: string[]): void {
+  const known = new Set(topics);
+  const producers = clients.filter(({ scope, topic = "" }) => scope === "producer" && !known.has(topic));
+  const count = producers.length + groups.filter((group) => !group.topics).length;
+  if (count * topics.length <= limits.values) return;
+  refuse(
+    { file: clients[clients.length - 1].place.file },
+    `${counted(count, "client")} name no topic, so each would use all ${figure(topics.length)}. ${pastLimit("pairs of a client and a topic", limits.values)} Give fewer client files at a time.`,
+  );
 }
 
 /** Returns a function that makes each name unique. */

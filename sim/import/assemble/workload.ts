@@ -56,6 +56,7 @@ export function assembleWorkload(
     producers.flatMap(({ topics }) => topics),
     (topic) => topic,
   );
+  const allNames = namesOf(all);
   const hasData = all.some(({ existing }) => existing !== undefined);
   if (hasData && groups.length > 0) inventory.note("assumed", "Every group starts with no lag.");
   return {
@@ -80,14 +81,14 @@ export function assembleWorkload(
     }),
     groups: groups.map(({ name, ...rest }) => ({
       name,
-      topics: namesOf(all).filter((topic) => topic !== rest.writesTo?.topic),
+      topics: rest.topics ?? allNames.filter((topic) => topic !== rest.writesTo?.topic),
       ...(hasData && { caughtUp: true }),
       ...rest,
     })),
     ...quotasOf(
       inventory,
       producers,
-      groups.map((group) => ({ topics: namesOf(all), ...group })),
+      groups.map((group) => ({ topics: allNames, ...group })),
     ),
   };
 }

@@ -18,8 +18,13 @@ const AFTER_STRETCH_MS = 2000;
  * The rate is taken over the last second, or over the last step where samples are further apart than that. In a skipped
  * stretch it is the whole stretch's, since a second there can hold two steps of records, or part of one.
  */
-export function readAckedPerSecond({ recording: { samples, stepMs, report }, atMs }: Moment, producer: string): number {
-  const stretch = report?.skippedAhead.find(({ fromMs, toMs }) => atMs > fromMs && atMs < toMs + AFTER_STRETCH_MS);
+export function readAckedPerSecond(
+  { recording: { samples, stepMs, report }, atMs }: Moment,
+  producer: string,
+): number {
+  const stretch = report?.skippedAhead.find(
+    ({ fromMs, toMs }) => atMs > fromMs && atMs < toMs + AFTER_STRETCH_MS,
+  );
   const spanMs = Math.ceil((stretch ? stretch.toMs - stretch.fromMs + stepMs : 1000) / stepMs) * stepMs;
   const endMs = stretch ? stretch.fromMs + spanMs : atMs;
   const ackedAt = (ms: number) => samples.rowAt(ms).read(keyOf("sends", producer), SENDS.ackedAtStep) ?? 0;
