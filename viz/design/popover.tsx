@@ -8,6 +8,7 @@ interface PopoverProps {
   /** The button's name, where its content is no text. */
   label?: string;
   title?: string;
+  onPointerEnter?(): void;
   onOpen?(): void;
   /** The content is drawn only while the panel is open. */
   children(close: () => void): ComponentChildren;
@@ -19,6 +20,7 @@ export function Popover({
   class: className = "button",
   label,
   title,
+  onPointerEnter,
   onOpen,
   children,
 }: PopoverProps) {
@@ -29,7 +31,14 @@ export function Popover({
 
   return (
     <>
-      <button type="button" class={className} aria-label={label} title={title} popovertarget={id}>
+      <button
+        type="button"
+        class={className}
+        aria-label={label}
+        title={title}
+        popovertarget={id}
+        onPointerEnter={onPointerEnter}
+      >
         {button}
       </button>
       <div

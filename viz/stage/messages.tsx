@@ -18,7 +18,7 @@ const LINGER = 0.6;
 const RECORD_JOURNEY = 0.7;
 
 /** In slow motion: every request and response, where it really is. */
-export function messageFlights({ replay, frame, msPerSecond, selected }: Scene): Flight[] {
+function messageFlights({ replay, frame, msPerSecond, selected }: Scene): Flight[] {
   const { atMs } = frame;
   const lingerMs = LINGER * msPerSecond;
   const arrived = replay
@@ -56,7 +56,7 @@ export function messageFlights({ replay, frame, msPerSecond, selected }: Scene):
  * At low rates each record is drawn, slowed so that it can be seen. It still enters and leaves the log on
  * time.
  */
-export function recordFlights({ replay, frame, msPerSecond }: Scene): Flight[] {
+function recordFlights({ replay, frame, msPerSecond }: Scene): Flight[] {
   const journeyMs = RECORD_JOURNEY * msPerSecond;
   return replay
     .messagesBetween(frame.atMs - journeyMs, frame.atMs + journeyMs)
@@ -73,7 +73,8 @@ export function recordFlights({ replay, frame, msPerSecond }: Scene): Flight[] {
 /** Messages keep clear of the cards at either end. */
 const MARGIN = 0.08;
 
-export function Flights({ scene, boxes, flights }: { scene: Scene; boxes: Boxes; flights: Flight[] }) {
+export default function Flights({ scene, boxes, isSlow }: { scene: Scene; boxes: Boxes; isSlow: boolean }) {
+  const flights = isSlow ? messageFlights(scene) : recordFlights(scene);
   const chosen = selection.value?.kind === "message" ? selection.value.message.id : null;
   const routed = flights.flatMap((flight) => {
     const route = routeOf(flight.message, scene, boxes);

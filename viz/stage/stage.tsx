@@ -17,7 +17,6 @@ import { type Boxes, measureAnchors } from "./geometry.ts";
 import { GroupLine } from "./group-line.tsx";
 import { type Contents, chooseLayout, detailLayout, isRoomy, type Layout } from "./layout.ts";
 import { detailLegend, LEGENDS, Legend } from "./legend.tsx";
-import { Flights, messageFlights, recordFlights } from "./messages.tsx";
 import { Quorum, quorumHeight } from "./quorum.tsx";
 import { REASSIGNMENT_HEIGHT, Reassignments } from "./reassignments.tsx";
 import { racksOf, type Scene } from "./scene.ts";
@@ -29,6 +28,8 @@ import "./clients.css";
 import "./wires.css";
 import "./replica.css";
 import "./legend.css";
+
+const Flights = onDemand(() => import("./messages.tsx"), null);
 
 const HeatMap = onDemand(() => import("./heat-map.tsx"));
 
@@ -176,7 +177,6 @@ function StageDrawing({ run, replay, frame, size: whole, hidden, pick, layoutOf 
   useEffect(() => {
     if (slow || recordsTravel) run.wantMessagesAt(frame.atMs);
   }, [run, frame, slow, recordsTravel]);
-  const flights = slow ? messageFlights(scene) : recordsTravel ? recordFlights(scene) : [];
   const GroupCard = layout.members === "line" ? GroupLine : Group;
   const open = (name: string) => select({ kind: "partition", name });
   return (
@@ -224,7 +224,7 @@ function StageDrawing({ run, replay, frame, size: whole, hidden, pick, layoutOf 
             <GroupCard key={group.name} scene={scene} group={group} />
           ))}
         </div>
-        <Flights scene={scene} boxes={boxes} flights={flights} />
+        {(slow || recordsTravel) && <Flights scene={scene} boxes={boxes} isSlow={slow} />}
       </div>
       {hasMoves && <Reassignments frame={frame} />}
       {detail && (
