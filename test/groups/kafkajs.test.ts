@@ -55,3 +55,18 @@ test("after a failed join a consumer reads on from its old partitions, until a c
     }).billing.processed;
   expect(processedBy("40s")).toBeGreaterThan(processedBy("20s"));
 });
+
+test("while a partition has no leader, a consumer asks for metadata only after each retry's wait", () => {
+  const pausesMs = [1, 2, 3].map((seed) => {
+    const { billing } = playKafkajs({
+      seed,
+      duration: "20s",
+      brokerConfig: { "offsets.topic.num.partitions": 1, "group.initial.rebalance.delay.ms": 0 },
+      topics: [{ name: "orders", assignment: [[0]] }],
+      config: { maxWaitTimeInMs: 100 },
+      timeline: [{ at: "6s", do: "stop", target: "broker-0", for: "3s" }],
+    });
+    return billing.longestPauseMs;
+  });
+  expect(Math.max(...pausesMs)).toBeGreaterThan(300);
+});
