@@ -1,4 +1,4 @@
-// Opens, makes, renames, duplicates and deletes scenarios. None of these loses anything, and each can be undone.
+// Opens, makes and duplicates scenarios. None of these loses anything, and each can be undone.
 
 import { batch } from "@preact/signals";
 import { nanoid } from "nanoid";
@@ -6,7 +6,6 @@ import { textWithoutSecrets } from "../../sim/index.ts";
 import { notice, view } from "./focus.ts";
 import { withField } from "./json-edits.ts";
 import { dataOf, freeName, tidyName, titleOf, UNTITLED } from "./names.ts";
-import { undo } from "./scenario.ts";
 import { comparison, lastSeenFirst, presentVisit, resume, type Settings } from "./visits.ts";
 import { absorb, change, type SavedScenario, switchTo, type Workspace, workspace } from "./workspace.ts";
 
@@ -87,7 +86,7 @@ export function openScenario(
 }
 
 /** The title goes with the name, so that a link or a saved file has it too. */
-function named(scenario: SavedScenario, name: string): SavedScenario {
+export function named(scenario: SavedScenario, name: string): SavedScenario {
   const text = dataOf(scenario.text) ? withField(scenario.text, ["title"], name) : scenario.text;
   return { ...scenario, name, text, changedAt: Date.now() };
 }
@@ -117,52 +116,10 @@ export function duplicateScenario(original: SavedScenario): void {
   });
 }
 
-export function renameScenario(id: string, wanted: string): void {
-  const scenario = workspace.peek().scenarios[id];
-  const name = freeName(workspace.peek(), tidyName(wanted), id);
-  if (!scenario || name === "" || name === scenario.name) return;
-  change(
-    ({ scenarios }) => {
-      scenarios[id] = named(scenario, name);
-    },
-    { what: `renaming “${scenario.name}”` },
-  );
-}
-
 /** Moves on to the scenario that was seen last, if the open one is gone. It is part of a recipe. */
 export function leaveIfGone(draft: Workspace): void {
   if (draft.scenarios[draft.currentId] && !draft.scenarios[draft.currentId].isDeleted) return;
   const next = lastSeenFirst(draft).at(0) ?? newEntry(draft, BLANK, {});
   draft.scenarios[next.id] ??= next;
   switchTo(draft, next.id);
-}
-
-/** A deleted scenario can be restored, after a reload too, until it is erased. */
-export function deleteScenario({ id, name }: SavedScenario): void {
-  change(
-    (draft) => {
-      draft.scenarios[id] = { ...draft.scenarios[id], isDeleted: true, changedAt: Date.now() };
-      leaveIfGone(draft);
-    },
-    { what: `deleting “${name}”` },
-  );
-  notice.value = { severity: "ok", text: `Deleted “${name}”.`, action: { label: "Undo", act: undo } };
-}
-
-export function restoreScenario({ id, name }: SavedScenario): void {
-  change(
-    (draft) => {
-      draft.scenarios[id] = { ...draft.scenarios[id], isDeleted: false, name: freeName(draft, name, id) };
-    },
-    { what: `restoring “${name}”` },
-  );
-}
-
-export function eraseDeleted(): void {
-  change(
-    ({ scenarios }) => {
-      for (const { id, isDeleted } of Object.values(scenarios)) if (isDeleted) delete scenarios[id];
-    },
-    { what: "erasing the deleted scenarios" },
-  );
 }

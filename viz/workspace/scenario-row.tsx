@@ -1,10 +1,11 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { counted } from "../../sim/index.ts";
 import { IconButton } from "../design/icon.tsx";
-import { deleteScenario, duplicateScenario, renameScenario, restoreScenario } from "../state/managing.ts";
+import { duplicateScenario } from "../state/managing.ts";
 import { dataOf, LONGEST_NAME } from "../state/names.ts";
 import { type SavedScenario, workspace } from "../state/workspace.ts";
 import { downloadScenario } from "./downloads.ts";
+import { deleteScenario, renameScenario, restoreScenario } from "./tidying.ts";
 
 const dateFormat = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 

@@ -7,12 +7,13 @@ import { Dialog } from "../design/dialog.tsx";
 import { Icon, IconButton } from "../design/icon.tsx";
 import { search } from "../design/search.ts";
 import { canRedo, canUndo, notice, redo, undo, view } from "../state/index.ts";
-import { eraseDeleted, newScenario, openSaved } from "../state/managing.ts";
+import { newScenario, openSaved } from "../state/managing.ts";
 import { isSaving, NOT_SAVED } from "../state/saving/saving.ts";
 import { lastSeenFirst } from "../state/visits.ts";
 import { type SavedScenario, workspace } from "../state/workspace.ts";
 import { downloadAll } from "./downloads.ts";
 import { DeletedRow, ScenarioRow } from "./scenario-row.tsx";
+import { eraseDeleted } from "./tidying.ts";
 import "./workspace-dialog.css";
 
 /** A shorter list needs no search. */
