@@ -1,17 +1,25 @@
-// Times check, sweep and explore through the built command line: study.ts [check] [large-check] [sweep] [memory] [find] [safe] [wide]
+// Times check, sweep, explore and each feature in the built product:
+// study.ts [--against PROGRAM] [check] [large-check] [sweep] [memory] [find] [safe] [wide]
+// The program is another build's dist/cli/main.js, which `sweep` times after this one.
 
 import { availableParallelism, loadavg } from "node:os";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { parseArgs } from "node:util";
 import { features, filesToImport, SIZES } from "./features.ts";
 import { knownLosses, safe } from "./known-losses.ts";
 import { measure, program, write } from "./measure.ts";
 import { largeProduction, production } from "./workloads.ts";
 
+const { values, positionals } = parseArgs({
+  options: { against: { type: "string" } },
+  allowPositionals: true,
+});
+
 function highwater(...args: string[]) {
   const { stdout, wall, cpu, megabytes } = measure(program, ...args);
   const cost = `${wall.toFixed(1)} s wall, ${cpu.toFixed(1)} s CPU, ${Math.round(megabytes)} MiB, load ${loadavg()[0].toFixed(1)}`;
-  return { result: JSON.parse(stdout), wall, cost };
+  return { result: JSON.parse(stdout), wall, cpu, cost };
 }
 
 const faultsOption = (faults?: string[]) => (faults ? ["--faults", faults.join()] : []);
@@ -44,6 +52,10 @@ const parts: Record<string, () => void | Promise<void>> = {
     const isSame = JSON.stringify(one.result) === JSON.stringify(two.result);
     console.log(`two workers are ${(one.wall / two.wall).toFixed(2)} times as fast; same result: ${isSame}`);
     console.log(two.result.conclusion);
+    if (values.against === undefined) return;
+    const other = measure(resolve(values.against), "sweep", scenario, "--json", "--workers", "2");
+    const [wall, cpu] = [two.wall / other.wall, two.cpu / other.cpu].map((ratio) => ratio.toFixed(2));
+    console.log(`against the other build: ${wall} times its time, and ${cpu} times its CPU time`);
   },
 
   /** Ten times the runs should take no more memory. */
@@ -107,4 +119,4 @@ const parts: Record<string, () => void | Promise<void>> = {
 };
 
 console.log(`Node ${process.version}, ${availableParallelism()} cores`);
-for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts)) await parts[name]();
+for (const name of positionals.length > 0 ? positionals : Object.keys(parts)) await parts[name]();
