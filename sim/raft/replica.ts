@@ -118,12 +118,16 @@ export class RaftReplica {
     const { log, highWatermark } = this;
     const { process } = this.context;
     const { voters } = this.setup;
-    const asksAnyVoter = this.lastFetchFailed && !voters.includes(process.name);
+    const isBroker = !voters.includes(process.name);
+    const asksAnyVoter = this.lastFetchFailed && isBroker;
     const address = log.leader === null || asksAnyVoter ? this.random.pick(voters) : log.leader;
     this.source = this.channels.get(address) ?? new Channel(process, address, this.channelOptions);
     this.channels.set(address, this.source);
     const request = { api: "QuorumFetch", epoch: log.epoch, ...log.end, highWatermark } as const;
-    this.source.send(request, (response) => this.received(response));
+    // A broker that wakes from a pause finds its fetch overdue before it reads the answer.
+    const dueUs = process.now + this.channelOptions.requestTimeoutUs;
+    const wasAsleep = () => process.pausedAtUs < dueUs && process.resumedAtUs > dueUs;
+    this.source.send(request, (response) => this.received(isBroker && wasAsleep() ? null : response));
   }
 
   private received(response: QuorumFetchResponse | null): void {

@@ -234,3 +234,18 @@ test("a voter that missed committed entries is never elected", () => {
     expect(on("3.9", steps, { seed }).events("controller-elected")).toMatchObject([{ node: "controller-1" }]);
   }
 });
+
+test("a broker that wakes asks any voter for metadata, and so may wait for one that is silent", () => {
+  const steps = [at("2s", "pause", "broker-0", { for: "12s" }), at("8s", "pause", "controller-2")];
+  const backMs = [1, 2, 3, 4, 5, 6].map((seed) => on("4.1", steps, { seed }).events("isr-expanded")[0].atMs);
+  expect(Math.min(...backMs)).toBeLessThan(15_000);
+  expect(Math.max(...backMs)).toBeGreaterThan(16_000);
+});
+
+test("a broker that was refused until its old session ended is unfenced as soon as it registers", () => {
+  const { events } = on("4.1", [at("2s", "kill", "broker-0", { for: "1s" })]);
+  const [registered, unfenced] = ["unclean-shutdown-detected", "broker-registered"].map(
+    (type) => events(type)[0],
+  );
+  expect(unfenced.atMs - registered.atMs).toBeLessThan(100);
+});

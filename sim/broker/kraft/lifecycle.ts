@@ -20,9 +20,9 @@ const FIRST_HANDOVER_POLL_US = 50 * MS;
 const FIRST_RETRY_MS = 100;
 const MAX_HANDOVER_US = 300 * SECOND;
 /** From taking up its replicas until it has published the first metadata to all of its parts. */
-const FIRST_PUBLISH_US = 300 * MS;
+const FIRST_PUBLISH_US = 600 * MS;
 /** From then, if it has registered and caught up, until it asks to be unfenced. */
-const LAST_STEPS_US = 200 * MS;
+const LAST_STEPS_US = 30 * MS;
 /** From being unfenced until it answers its first client. It takes up its leaderships meanwhile. */
 const OPENING_US = 60 * MS;
 /** A stopping broker waits for each of its threads in turn. */

@@ -21,7 +21,7 @@ const LAST_STEPS_US = 150 * MS;
 /** A stopping broker waits for each of its threads in turn, and closes its session last. */
 const THREADS_STOP_US = 700 * MS;
 /** One whose start failed has started few of them. */
-const FAILED_START_STOP_US = 230 * MS;
+const FAILED_START_STOP_US = 210 * MS;
 /** The time from the ControlledShutdown response until the broker stops reading requests. */
 const LAST_ANSWERS_US = 40 * MS;
 /** A thread that waits for throttled requests looks this often whether it should end. */

@@ -69,7 +69,8 @@ export const excusesOfPipelines = {
         const { latencyMs, longestStallMs } = report.producers[name];
         // Its sends waited behind each other, and not for a partition that was stuck.
         const waitMs = Math.max(longestStallMs, output.producer.config["transaction.timeout.ms"] / 4);
-        return latencyMs.p50 > waitMs && countSinceLastAction(events, "transaction-timed-out", name) > 0;
+        const endings = ["transaction-timed-out", "transaction-failed"] as const;
+        return latencyMs.p50 > waitMs && endings.some((type) => countSinceLastAction(events, type, name) > 0);
       }),
 
   /** The member leaves its group before it can commit, and then gets the same records again. */

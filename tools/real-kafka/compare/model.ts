@@ -74,8 +74,16 @@ export function simulateRecording({ scenario, assignment, runs }: Recording, see
   return scenario.mirrors ? ofSource(result, report, runs[0]) : result;
 }
 
+/** Under ZooKeeper a broker's recorded start includes its session and its logs, for which the model takes this long by itself. */
+const PLAYED_PART_OF_START_MS = 110;
+
 function givensOf({ start, startUpMs }: RecordedRun): Givens {
-  const startups = Object.entries(startUpMs).map(([node, times]) => [node, times.map((ms) => ms * MS)]);
+  const playedMs = (node: string) =>
+    node.startsWith("broker-") && start.quorumLeader.startsWith("zookeeper") ? PLAYED_PART_OF_START_MS : 0;
+  const startups = Object.entries(startUpMs).map(([node, times]) => [
+    node,
+    times.map((ms) => (ms - playedMs(node)) * MS),
+  ]);
   return { startingStates: start.servers, startupsUs: Object.fromEntries(startups) };
 }
 
