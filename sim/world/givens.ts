@@ -12,6 +12,8 @@ export interface StartingState {
   /** When each timer last ran, which is before time 0. */
   lastRunMs: Partial<Record<PeriodicTimer, number>>;
   zooKeeperServer?: string;
+  /** For a consumer that is created at time 0, how long until it looks for its coordinator. */
+  setupUs?: number;
 }
 
 /** A run draws these from its seed. Only a comparison with real Kafka gives them, by node, so that both sides have the same luck. */

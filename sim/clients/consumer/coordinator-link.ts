@@ -51,7 +51,9 @@ export class CoordinatorLink {
     this.firstAsked?.connect();
     // The members of a group run the same code, and in recordings they were ready within 50 ms of each other.
     const pace = drawPace(process.host.world.random("set-up", member.setup.group, process.incarnation));
-    this.readyUs = process.now + process.machine.consumerSetupUs * this.setupShare * pace;
+    this.readyUs =
+      process.now +
+      (process.startingState?.setupUs ?? process.machine.consumerSetupUs * this.setupShare * pace);
     this.finder = process.timer(() => this.find()).at(this.readyUs);
   }
 

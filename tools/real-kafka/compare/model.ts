@@ -12,8 +12,8 @@ import { MS } from "../../../sim/kernel/time.ts";
 import { offsetsPartitionOf } from "../../../sim/protocol/hashes.ts";
 import type { ClusterPlan } from "../../../sim/scenario/plan/cluster-plan.ts";
 import type { Plan } from "../../../sim/scenario/plan/plan.ts";
-import type { Givens } from "../../../sim/world/givens.ts";
 import type { RecordedRun, Recording, Result } from "../recording.ts";
+import { givensOf } from "./givens.ts";
 
 /** The fractions of their multiples spread evenly between 0 and 1, however few are taken, and independently of each other. */
 const [GOLDEN_RATIO, ROOT_OF_TWO, ROOT_OF_THREE, ROOT_OF_SEVEN] = [0.618034, Math.SQRT2, 1.732051, 2.645751];
@@ -69,22 +69,9 @@ export function simulateRecording({ scenario, assignment, runs }: Recording, see
   placeCoordinators(plan.clusters[0], run);
   // A quota belongs to the `client.id` that the plan has given.
   for (const group of plan.clusters[0].groups) group.namesClients = !scenario.quotas;
-  const { report, events } = play({ ...plan, exact: true, ...givensOf(run) }, slownessOf(seed));
+  const { report, events } = play({ ...plan, exact: true, ...givensOf(run, plan) }, slownessOf(seed));
   const result = { ...report, startedAs, mirrors: {}, events: events as Result["events"] };
   return scenario.mirrors ? ofSource(result, report, runs[0]) : result;
-}
-
-/** Under ZooKeeper a broker's recorded start includes its session and its logs, for which the model takes this long by itself. */
-const PLAYED_PART_OF_START_MS = 110;
-
-function givensOf({ start, startUpMs }: RecordedRun): Givens {
-  const playedMs = (node: string) =>
-    node.startsWith("broker-") && start.quorumLeader.startsWith("zookeeper") ? PLAYED_PART_OF_START_MS : 0;
-  const startups = Object.entries(startUpMs).map(([node, times]) => [
-    node,
-    times.map((ms) => (ms - playedMs(node)) * MS),
-  ]);
-  return { startingStates: start.servers, startupsUs: Object.fromEntries(startups) };
 }
 
 /** Of a mirror's target, a recording has only what the mirror's own report says. */
