@@ -22,8 +22,8 @@ export function givensOf(run: RecordedRun, plan: Plan): Givens {
   };
 }
 
-/** From looking for its coordinator until its JoinGroup has arrived. */
-const JOINING_MS = 12;
+/** A cold coordinator is slower to end its first rebalance than the model's, so the seeds begin theirs this much later. */
+const COLD_COORDINATOR_MS = 25;
 
 /** A cold client takes 30 to 600 ms until it joins, which decides whether the first rebalance ends before a fault. */
 function consumerSetups(
@@ -35,7 +35,7 @@ function consumerSetups(
     clusters[0].groups.flatMap(({ name, consumers }) => {
       const joined = events.find(({ type, group }) => type === "rebalance-started" && group === name);
       if (!joined || joined.atMs >= Math.min(firstActionMs, 1000)) return [];
-      const state = { lastRunMs: {}, setupUs: Math.max(0, joined.atMs - JOINING_MS) * MS };
+      const state = { lastRunMs: {}, setupUs: (joined.atMs + COLD_COORDINATOR_MS) * MS };
       return Array.from({ length: consumers }, (_, index) => [`${name}-${index}`, state]);
     }),
   );
