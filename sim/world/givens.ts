@@ -19,6 +19,6 @@ export interface StartingState {
 /** A run draws these from its seed. Only a comparison with real Kafka gives them, by node, so that both sides have the same luck. */
 export interface Givens {
   startingStates?: Record<string, StartingState>;
-  /** How long each start of the program takes, in turn. */
+  /** How long each start of the program takes, in turn. One that is cut short does not count. */
   startupsUs?: Record<string, number[]>;
 }

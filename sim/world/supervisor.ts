@@ -35,7 +35,7 @@ export class Supervisor {
   program: Program | null = null;
   private latestProcess: Process | null = null;
   private incarnation = 0;
-  private coldStarts = 0;
+  private finishedStarts = 0;
   private pauses = 0;
   private stopping = false;
   private isDue = false;
@@ -80,7 +80,10 @@ export class Supervisor {
     if (wipe || (this.service.ephemeral && this.incarnation > 0)) this.host.disk.wipe();
     const process = this.newProcess();
     this.report("starting");
-    process.after(this.startupUs(process), () => this.launch(process, false));
+    process.after(this.startupUs(process), () => {
+      this.finishedStarts++;
+      this.launch(process, false);
+    });
   }
 
   stop(): void {
@@ -121,7 +124,7 @@ export class Supervisor {
 
   /** A start beyond those that the run was told of takes as long as the last of them. */
   private startupUs(process: Process): number {
-    const given = this.host.world.profile.startupsUs?.[process.name]?.slice(0, ++this.coldStarts).at(-1);
+    const given = this.host.world.profile.startupsUs?.[process.name]?.slice(0, this.finishedStarts + 1).at(-1);
     return (
       given ??
       this.service.startupUs * process.random("start-up").between(1 - STARTUP_SPREAD, 1 + STARTUP_SPREAD)

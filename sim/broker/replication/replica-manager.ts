@@ -66,7 +66,6 @@ export class ReplicaManager implements PartitionHost, FetcherHost {
     return [...this.logs.logs.keys()].flatMap((tp) => this.partitions.get(tp) ?? []);
   }
 
-  /** `leaderEpoch` is null when the broker has stopped leading. */
   /** The coordinators learn of the roles that `work` changes only once idle fetchers have ended. */
   *changeRolesAndFinishFetchers(work: Task): Task {
     const held: Parameters<RoleListener>[] = [];
@@ -77,6 +76,7 @@ export class ReplicaManager implements PartitionHost, FetcherHost {
     for (const role of held) this.notifyRoleListeners(...role);
   }
 
+  /** `leaderEpoch` is null when the broker has stopped leading. */
   onRoleChange(listener: RoleListener): void {
     this.roleListeners.push(listener);
   }

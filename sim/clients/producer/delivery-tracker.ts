@@ -166,9 +166,8 @@ export class DeliveryTracker {
   protected costsRetry(error: ErrorCode): boolean {
     const isWrongLeader =
       meansStaleMetadata(error) && error !== "NETWORK_EXCEPTION" && error !== "KAFKA_STORAGE_ERROR";
-    return (
-      this.context.rules.wrongLeaderCostsRetry || !(isWrongLeader || error === "OUT_OF_ORDER_SEQUENCE_NUMBER")
-    );
+    const isOutOfSequence = error === "OUT_OF_ORDER_SEQUENCE_NUMBER" || error === "UNKNOWN_PRODUCER_ID";
+    return this.context.rules.wrongLeaderCostsRetry || !(isWrongLeader || isOutOfSequence);
   }
 
   protected requeue(batch: ProducerBatch): void {

@@ -15,7 +15,7 @@ const report = {
 
 function judged(expected: object, changes: object = {}) {
   const ending = { report: { ...report, ...changes }, unfinished: [] };
-  const { expectations } = judgedRun(planWith({ expect: expected }), ending).report;
+  const { expectations } = judgedRun(planWith({ expect: expected }), ending).outcome.report;
   return expectations.map(({ path, actual, passed }) => [path, actual, passed]);
 }
 

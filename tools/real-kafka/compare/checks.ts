@@ -99,9 +99,12 @@ export function quantitiesOf(result: Result, workload: Workload): Quantities {
   for (const [name, group] of Object.entries(groups)) {
     const { rate, hasQuota } = workload.clients[name];
     for (const [field, , noun] of GROUP_HARM) add(`${name} ${noun}`, "records", group[field], rate);
-    add(`${name} pause`, "duration", group.longestPauseMs);
     const finished = ofType(events, "rebalance-finished").filter((event) => event.group === name);
-    add(`${name} last rebalance finished`, "moment", finished.at(-1)?.atMs);
+    const [firstMs = 0, lastMs] = [finished.at(0)?.atMs, finished.at(-1)?.atMs];
+    // The seeds are told when the first rebalance began.
+    const time = (unit: Unit, value: number) => ({ unit, value, oneSecond: ONE_SECOND_MS, isGiven: value < firstMs + ONE_SECOND_MS });
+    quantities.set(`${name} pause`, time("duration", group.longestPauseMs));
+    if (lastMs !== undefined) quantities.set(`${name} last rebalance finished`, time("moment", lastMs));
     if (!hasQuota) continue;
     add(`${name} records processed`, "records", group.processed, rate);
     add(`${name} throttled`, "duration", group.throttledMs);

@@ -32,6 +32,8 @@ export interface QuantityCheck extends Scored {
   model: number[];
   /** For each real value, the median of the seeds that started as its run did. It is that of all seeds if none of those has a value. */
   predicted: number[];
+  /** In every real run it follows from what the seeds are told. */
+  isGiven: boolean;
 }
 
 export type Check = OutcomeCheck | QuantityCheck;
@@ -77,6 +79,7 @@ function compareQuantities(realResults: Result[], modelResults: Result[], worklo
     const allowance = Math.max(median(real) * ALLOWED_SHARE, oneSecond);
     const flaws = quantityFlaws(real, model, allowance);
     const agrees = flaws.length === 0;
+    const isGiven = present[0].every((quantity) => quantity.isGiven);
     const predicted = realResults.flatMap(({ startedAs }, index) => {
       if (!sides[0][index].has(name)) return [];
       const alike = sides[1].filter((_, seed) => modelResults[seed].startedAs === (startedAs ?? index));
@@ -87,7 +90,7 @@ function compareQuantities(realResults: Result[], modelResults: Result[], worklo
     });
     return [
       ...checks,
-      { kind: "quantity", name, unit, sinceMs, allowance, real, model, predicted, flaws, agrees },
+      { kind: "quantity", name, unit, sinceMs, allowance, real, model, predicted, isGiven, flaws, agrees },
     ];
   });
 }

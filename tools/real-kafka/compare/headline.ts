@@ -38,16 +38,11 @@ export function headline(comparisons: Comparison[]): string {
   const ofKind = (kind: Check["kind"]) => (sets: Check[][]) =>
     sets.flat().flatMap((check) => (check.kind === kind && isInformative(check) ? check.agrees : []));
   const times = timesOf(real.flat());
-  const errors = [times, timesOf(itself.flat())].map((some) => some.flatMap(errorsOfModel));
-  const amongRealRuns = times.flatMap(errorsAmongRealRuns);
-  const errorRow = (what: string, share: number) => {
-    const [ofModel, own] = errors.map((some) => percent(percentile(some, share)));
-    return [
-      what,
-      `${ofModel}. Real runs differ from each other by ${percent(percentile(amongRealRuns, share))}`,
-      own,
-    ];
-  };
+  const errorRow = (what: string, errorsOf: (check: QuantityCheck) => number[], hasOwn = true) => [
+    what,
+    spreadOf(times.flatMap(errorsOf)),
+    hasOwn ? spreadOf(timesOf(itself.flat()).flatMap(errorsOf)) : "",
+  ];
   const speedUps = comparisons.map(({ recording, simulatedInMs }) => wallMs(recording) / simulatedInMs);
   return table(
     ["Measure", "Against real Kafka", "Against itself"],
@@ -62,8 +57,9 @@ export function headline(comparisons: Comparison[]): string {
       ),
       row("Outcomes that agree", ofKind("outcome")),
       row("Times and counts that agree", ofKind("quantity")),
-      errorRow(`Median timing error, over ${errors[0].length} times`, 0.5),
-      errorRow("Timing error that nine in ten stay under", 0.9),
+      errorRow(`Timing error over ${times.flatMap(({ real }) => real).length} times, against the seeds that started as the real run did`, errorsOfOwnSeeds),
+      errorRow("The same against all seeds", errorsOfAllSeeds),
+      errorRow("Each real run against the other two", errorsAmongRealRuns, false),
       ["Median speed-up: real wall time over the model's CPU time", `${rounded(median(speedUps))} times`, ""],
     ],
   );
@@ -72,12 +68,19 @@ export function headline(comparisons: Comparison[]): string {
 function timesOf(checks: Check[]): QuantityCheck[] {
   return checks
     .filter((check) => check.kind === "quantity")
+    .filter(({ isGiven }) => !isGiven)
     .filter(({ unit, real }) => ["duration", "moment"].includes(unit) && median(real) >= SHORTEST_TIME_MS);
 }
 
-/** Each real run against the median of the seeds that started as it did. */
-function errorsOfModel({ real, predicted }: QuantityCheck): number[] {
+const spreadOf = (errors: number[]) =>
+  `Median ${percent(median(errors))}, nine in ten under ${percent(percentile(errors, 0.9))}`;
+
+function errorsOfOwnSeeds({ real, predicted }: QuantityCheck): number[] {
   return real.map((value, run) => errorOf(value, predicted[run]));
+}
+
+function errorsOfAllSeeds({ real, model }: QuantityCheck): number[] {
+  return real.map((value) => errorOf(value, median(model)));
 }
 
 /** Each real run against the mean of the others. */

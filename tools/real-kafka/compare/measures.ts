@@ -7,4 +7,12 @@ export type Outcomes = Map<string, string>;
 export type Unit = "records" | "bytes" | "duration" | "moment";
 
 /** Must lie in the model's range. A moment is absent when its event never happened. */
-export type Quantities = Map<string, { unit: Unit; value: number; oneSecond: number }>;
+export type Quantities = Map<string, Quantity>;
+
+interface Quantity {
+  unit: Unit;
+  value: number;
+  oneSecond: number;
+  /** It is little more than a time that the seeds are told, so it is checked but says nothing of the timing error. */
+  isGiven?: boolean;
+}

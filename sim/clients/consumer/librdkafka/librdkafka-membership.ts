@@ -34,7 +34,7 @@ export class LibrdkafkaMembership extends ClassicMembership<QueryingLink> {
   private sendsHeartbeats = false;
   private awaitsHeartbeat = false;
   private sessionEndUs = 0;
-  /** The end of the last session for which that race was decided. */
+  /** The end of the last session whose expiry has raced with a poll. */
   private racedUs = 0;
   private nextBeatUs = 0;
   private nextJoinUs = 0;
