@@ -42,6 +42,7 @@ export class Run {
   readonly headStart = signal<number | null>(null);
   /** The real time that each simulated millisecond took, in the last run that was played from 0. */
   private pace = 0;
+  private aims = 0;
   private readonly recording = new Latest();
   private readonly closeUp = new Latest();
   private source: Source = { text: "", settings: [] };
@@ -67,7 +68,7 @@ export class Run {
       this.stopCapturing();
       this.status.value = this.recorded ? "done" : "running";
       this.progress.value = null;
-      this.headStart.value = null;
+      this.forgetHeadStart();
       this.isOutdated.value = this.replay.peek() !== null;
       if (!this.recorded) return false;
       this.problems.value = [];
@@ -89,6 +90,12 @@ export class Run {
       .catch((error: Error) => this.crash(error));
   }
 
+  /** The playhead has moved or the scenario has changed, so what the spare worker reports no longer applies. */
+  forgetHeadStart(): void {
+    this.aims++;
+    this.headStart.value = null;
+  }
+
   /** Where it would take long to get there again, has the next run's worker play up to this time. */
   playAheadTo(atUs: number): void {
     const [scenario, replay] = [this.scenario.peek(), this.replay.peek()];
@@ -98,8 +105,9 @@ export class Run {
       this.recording.dismissSpare();
       return;
     }
+    const aim = this.aims;
     const show = (share: number | null) => {
-      if (this.scenario.peek() === scenario && this.status.peek() === "done") this.headStart.value = share;
+      if (aim === this.aims && this.status.peek() === "done") this.headStart.value = share;
     };
     show(0);
     this.recording

@@ -109,7 +109,7 @@ function warnOfShortReplay(): void {
 
 /** A fault is added at the playhead, so the run is played up to there once the playhead is at rest. */
 function prepareWhatIf(): (() => void) | undefined {
-  run.headStart.value = null;
+  run.forgetHeadStart();
   if (!report.value || playing.value) return;
   void playheadMs.value;
   const timer = setTimeout(() => run.playAheadTo(playheadUs()), AT_REST_MS);

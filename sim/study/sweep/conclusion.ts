@@ -115,7 +115,7 @@ function defeatingFaults({ grid }: Swept, cells: CellSummary[]): Defeat {
   const [seed] = inAll((cell) => cell.failingSeeds);
   if (seed === undefined) return { defeatedBy: [] };
   const faults = faultsOf(planScenario({ ...grid.cells[0].scenario, seed })).map(describeAction);
-  return { defeatedBy: [`on seed ${seed}, ${listed(faults, 5)}`] };
+  return { defeatedBy: faults.length > 0 ? [`on seed ${seed}, ${listed(faults, 5)}`] : [] };
 }
 
 function notesOn(

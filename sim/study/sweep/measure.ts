@@ -36,7 +36,7 @@ export const measurementSchema = z.object({
   stallMs: whole,
   p50Us: whole,
   p99Us: whole,
-  /** The faults behind the run's first finding, or those of its drill if it has no others. */
+  /** The faults behind the run's first finding, or those of its drill if the scenario has no actions. */
   causes: z.array(z.string()),
 });
 

@@ -50,7 +50,7 @@ export class Sweep implements Study<Measurement, SweepSummary> {
   readonly firstSeed: number;
   readonly seeds: number;
   readonly judge = new Judge();
-  readonly #hasOwnFaults: boolean;
+  readonly #hasOwnActions: boolean;
   readonly #tallies: Tally[] = [];
   readonly #checked: Checked[] = [];
   #costs: (Costs | null)[] = [];
@@ -66,8 +66,9 @@ export class Sweep implements Study<Measurement, SweepSummary> {
         ? variedGrid(this.scenario, vary.map(assignmentWithoutSecrets))
         : standardGrid(this.scenario, set);
     const { cells } = this.grid;
-    this.#hasOwnFaults = cells.some(({ plan }) => faultsOf(plan).length > 0);
-    this.drills = drillsCalled(options.drills ?? (this.#hasOwnFaults ? [] : usualDrills));
+    this.#hasOwnActions = cells.some(({ plan }) => plan.timeline.length > 0);
+    const hasOwnFaults = cells.some(({ plan }) => faultsOf(plan).length > 0);
+    this.drills = drillsCalled(options.drills ?? (hasOwnFaults ? [] : usualDrills));
     // Refuses a cell that writes nothing now, and not in the middle of the sweep.
     if (this.drills.length > 0) for (const { plan } of cells) writesOf(plan);
     const runsPerSeed = Math.max(1, this.drills.length);
@@ -133,8 +134,8 @@ export class Sweep implements Study<Measurement, SweepSummary> {
 
   play(index: number): Measurement {
     const trial = { scenario: this.scenarioOf(index) };
-    // It takes a report to tell which of several faults did the harm.
-    return measure(this.#hasOwnFaults ? this.judge.judge(trial) : this.judge.audit(trial));
+    // It takes a report to tell which of several actions did the harm.
+    return measure(this.#hasOwnActions ? this.judge.judge(trial) : this.judge.audit(trial));
   }
 
   add(index: number, measurement: Measurement): void {
