@@ -124,7 +124,9 @@ export class Supervisor {
 
   /** A start beyond those that the run was told of takes as long as the last of them. */
   private startupUs(process: Process): number {
-    const given = this.host.world.profile.startupsUs?.[process.name]?.slice(0, this.finishedStarts + 1).at(-1);
+    const given = this.host.world.profile.startupsUs?.[process.name]
+      ?.slice(0, this.finishedStarts + 1)
+      .at(-1);
     return (
       given ??
       this.service.startupUs * process.random("start-up").between(1 - STARTUP_SPREAD, 1 + STARTUP_SPREAD)

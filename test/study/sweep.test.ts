@@ -175,7 +175,9 @@ it("traces harm to the scenario's own action, and not to the drill's fault", () 
     ...calm,
     kafka: "3.6",
     topics: [{ name: "orders", partitions: 1, replicationFactor: 1 }],
-    producers: [{ ...calm.producers[0], config: { "delivery.timeout.ms": 2000, "request.timeout.ms": 1000 } }],
+    producers: [
+      { ...calm.producers[0], config: { "delivery.timeout.ms": 2000, "request.timeout.ms": 1000 } },
+    ],
     timeline: [{ at: "1s", do: "set-config", topic: "orders", config }],
   };
   const { cells, conclusion } = sweep(scenario, { vary: ["acks=all"], drills: [], seeds: 1 });

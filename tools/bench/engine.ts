@@ -96,7 +96,12 @@ const sections: Record<string, () => unknown> = {
         `${times(planScenario(scenario).durationUs / 1e6 / ours.wall)} real time`,
         `${ours.cpu.toFixed(1)} s of CPU time`,
         `${Math.round(ours.megabytes)} MiB`,
-        ...(theirs ? [`${times(ours.cpu / theirs.cpu)} the other build's CPU time`, `${times(ours.megabytes / theirs.megabytes)} its memory`] : []),
+        ...(theirs
+          ? [
+              `${times(ours.cpu / theirs.cpu)} the other build's CPU time`,
+              `${times(ours.megabytes / theirs.megabytes)} its memory`,
+            ]
+          : []),
       );
     }
   },

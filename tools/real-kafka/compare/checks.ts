@@ -102,7 +102,12 @@ export function quantitiesOf(result: Result, workload: Workload): Quantities {
     const finished = ofType(events, "rebalance-finished").filter((event) => event.group === name);
     const [firstMs = 0, lastMs] = [finished.at(0)?.atMs, finished.at(-1)?.atMs];
     // The seeds are told when the first rebalance began.
-    const time = (unit: Unit, value: number) => ({ unit, value, oneSecond: ONE_SECOND_MS, isGiven: value < firstMs + ONE_SECOND_MS });
+    const time = (unit: Unit, value: number) => ({
+      unit,
+      value,
+      oneSecond: ONE_SECOND_MS,
+      isGiven: value < firstMs + ONE_SECOND_MS,
+    });
     quantities.set(`${name} pause`, time("duration", group.longestPauseMs));
     if (lastMs !== undefined) quantities.set(`${name} last rebalance finished`, time("moment", lastMs));
     if (!hasQuota) continue;

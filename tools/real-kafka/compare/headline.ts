@@ -57,7 +57,10 @@ export function headline(comparisons: Comparison[]): string {
       ),
       row("Outcomes that agree", ofKind("outcome")),
       row("Times and counts that agree", ofKind("quantity")),
-      errorRow(`Timing error over ${times.flatMap(({ real }) => real).length} times, against the seeds that started as the real run did`, errorsOfOwnSeeds),
+      errorRow(
+        `Timing error over ${times.flatMap(({ real }) => real).length} times, against the seeds that started as the real run did`,
+        errorsOfOwnSeeds,
+      ),
       errorRow("The same against all seeds", errorsOfAllSeeds),
       errorRow("Each real run against the other two", errorsAmongRealRuns, false),
       ["Median speed-up: real wall time over the model's CPU time", `${rounded(median(speedUps))} times`, ""],
