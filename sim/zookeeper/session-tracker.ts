@@ -1,4 +1,5 @@
 import type { Timer } from "../kernel/clock.ts";
+import { MS } from "../kernel/time.ts";
 import type { Process } from "../world/process.ts";
 import type { Session } from "./znode.ts";
 
@@ -24,8 +25,8 @@ export class SessionTracker {
     private readonly tickUs: number,
     private readonly expire: (session: number, silentUs: number) => void,
   ) {
-    const firstTickUs = process.firstDueUs("zookeeper-tick", tickUs);
-    this.phaseUs = firstTickUs === undefined ? process.random("ticks").below(tickUs) : tickUs - firstTickUs;
+    const tickMs = process.host.world.profile.startingStates?.[process.name]?.lastRunMs["zookeeper-tick"];
+    this.phaseUs = tickMs === undefined ? process.random("ticks").below(tickUs) : (-tickMs * MS) % tickUs;
   }
 
   add(session: Session): void {

@@ -88,17 +88,23 @@ it("reads where a server's timers stood from what it logged before time 0, and f
       [5000, "Got ping response for session id: 0x20002b488d30001 after 1ms."],
       [9000, "Session establishment complete on server a, session id = 0x10002b488d30002"],
     ],
-    b: [[-12_000, "Peer state changed: leading - broadcast"]],
+    "zookeeper-1": [[-12_000, "Peer state changed: leading - broadcast"]],
   };
   const run = {
     data: { booted: 0 },
     since: (epochMs) => epochMs - 500_000,
     log: (node) => (logs[node] ?? []).map(([atMs, text]) => ({ atMs, text })),
   };
-  const cluster = { brokers: [{ name: "broker-0" }], quorum: { nodes: [{ name: "a" }, { name: "b" }] } };
+  const cluster = {
+    brokers: [{ name: "broker-0" }],
+    quorum: { nodes: [{ name: "zookeeper-0" }, { name: "zookeeper-1" }] },
+  };
   expect(startingStates(cluster, run)).toEqual({
-    "broker-0": { lastRunMs: { "isr-check": -8000, "zookeeper-ping": -1000 }, zooKeeperServer: "b" },
-    a: { lastRunMs: {} },
-    b: { lastRunMs: { "follower-ping": -12_000, "zookeeper-tick": -500_000 } },
+    "broker-0": {
+      lastRunMs: { "isr-check": -8000, "zookeeper-ping": -1000 },
+      zooKeeperServer: "zookeeper-1",
+    },
+    "zookeeper-0": { lastRunMs: { "zookeeper-tick": -500_000 } },
+    "zookeeper-1": { lastRunMs: { "follower-ping": -12_000, "zookeeper-tick": -500_000 } },
   });
 });

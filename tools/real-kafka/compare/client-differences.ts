@@ -17,7 +17,6 @@ export const clientDifferences: Waiver[] = [
     cause:
       "librdkafka asks for a new topic when it connects, and otherwise once a second. Its first records came just after it had connected, and waited. The model asks at once",
     bounds: {
-      "clients-consumer-killed": { "rdkafka-producer stall": 1300 },
       "clients-slow-handler": { "rdkafka-producer stall": 1400 },
       "clients-consumer-stopped": { "rdkafka-producer stall": 1400 },
       "clients-consumer-paused": { "rdkafka-producer stall": 1400 },
@@ -27,7 +26,7 @@ export const clientDifferences: Waiver[] = [
     cause:
       "A slow Java member learns of a rebalance, and turns to another partition, only between polls. Its real polls were longer than those of most seeds. The cause has not been found",
     bounds: {
-      "clients-consumer-paused": { "java-group pause": 18000, "java-group last rebalance finished": 4000 },
+      "clients-consumer-paused": { "java-group pause": 10996, "java-group last rebalance finished": 4000 },
       "clients-consumer-stopped": { "java-group last rebalance finished": 5000 },
     },
   },
@@ -35,7 +34,7 @@ export const clientDifferences: Waiver[] = [
     cause:
       "The kill came within 12 ms of a send, and caught its request. The model has already sent the answer, as it handles a request at once and only delays the response",
     bounds: {
-      "clients-long-outage": { "error NETWORK_EXCEPTION": {} },
+      "clients-long-outage": { "error NETWORK_EXCEPTION": { "other than yes": 1 } },
     },
   },
   {
@@ -75,7 +74,7 @@ export const clientDifferences: Waiver[] = [
     cause:
       "In one run, a record had been copied to the next leader but not yet acknowledged when the broker froze, and so its retry repeated it. No seed's pause falls in that moment",
     bounds: {
-      "clients-leader-paused": { "rdkafka-producer duplicates": {} },
+      "clients-leader-paused": { "rdkafka-producer duplicates": { "other than yes": 1 } },
     },
   },
   {
@@ -91,13 +90,6 @@ export const clientDifferences: Waiver[] = [
     bounds: {
       "clients-long-outage": { "kafkajs-producer stall": 5753 },
       "clients-only-replica-restarted": { "kafkajs-producer stall": 2359 },
-    },
-  },
-  {
-    cause:
-      "librdkafka's driver started in 0.1 s, and so joined before the other member's next heartbeat. With several libraries in one scenario, the model gives each the 1.4 s of a JVM",
-    bounds: {
-      "clients-consumer-stopped": { "rdkafka-group last rebalance finished": 3756 },
     },
   },
   {
@@ -117,8 +109,8 @@ export const clientDifferences: Waiver[] = [
     cause:
       "In one run, a few refused records were probably sent to the old leader again, and so were overtaken. Few seeds or none have that race",
     bounds: {
-      "clients-leader-cut-off": { "rdkafka-producer reorders": {} },
-      "clients-leader-paused": { "rdkafka-producer reorders": {} },
+      "clients-leader-cut-off": { "rdkafka-producer reorders": { "other than yes": 1 } },
+      "clients-leader-paused": { "rdkafka-producer reorders": { "other than yes": 1 } },
     },
   },
   {
@@ -132,10 +124,7 @@ export const clientDifferences: Waiver[] = [
     cause:
       "On one seed in 50 the backlog reaches the returning broker just before it leads, or in a request that is about to time out",
     bounds: {
-      "clients-long-outage": {
-        "java-producer records reordered": 20,
-        "rdkafka-producer records duplicated": 39,
-      },
+      "clients-long-outage": { "java-producer records reordered": 20 },
     },
   },
   {

@@ -9,13 +9,6 @@ import type { Waiver } from "./waivers.ts";
 export const differences: Waiver[] = [
   {
     cause:
-      "The harness's warm JVM added the member in 40 ms, just before the others' heartbeats. In the model it takes as long as they did at the start, and on most seeds just misses those",
-    bounds: {
-      "cooperative-rebalance": { "billing last rebalance finished": 3500 },
-    },
-  },
-  {
-    cause:
       "Real brokers took 2.8 to 5.1 s to start, and a seed gives them all one such time, to within 10%. That is probably why too few seeds meet the latest run",
     bounds: {
       "eligible-leader-replicas": { "first leader elected": 1700, "ISR last expanded": 1800 },
@@ -30,13 +23,6 @@ export const differences: Waiver[] = [
   },
   {
     cause:
-      "After the power cut, the ISR shrank and grew again in every real run, and does so on fewer than half of the seeds. It probably depends on the order in which the brokers register",
-    bounds: {
-      "power-cut": { "ISR first shrank at all": { no: 0.8 }, "ISR last expanded at all": { no: 0.8 } },
-    },
-  },
-  {
-    cause:
       "A new leader refuses one batch just before it takes over, and so sees the next one out of order. That happened in every real run, and does on fewer than half of the seeds",
     bounds: {
       "rolling-restart-short-quiet": { "error OUT_OF_ORDER_SEQUENCE_NUMBER": { no: 1 } },
@@ -47,13 +33,6 @@ export const differences: Waiver[] = [
       "No seed met this race. In one run the leader asked the controller to expand the ISR just as the controller lost power, and waited out the 30 s request timeout",
     bounds: {
       "random-1": { "ISR last expanded": 6000 },
-    },
-  },
-  {
-    cause:
-      "On some seeds the ISR shrinks 20 s later than in any real run. Three runs cannot show whether Kafka does that too",
-    bounds: {
-      "random-3": { "ISR first shrank": 3800 },
     },
   },
   {
@@ -81,7 +60,7 @@ export const differences: Waiver[] = [
     cause:
       "No real run had a request in flight to the killed broker, where three seeds in four do. Its connections probably closed sooner than the model's 20 ms",
     bounds: {
-      "kraft-combined-nodes": { "error NETWORK_EXCEPTION": { yes: 0.9 } },
+      "kraft-combined-nodes": { "error NETWORK_EXCEPTION": { yes: 1, "other than no": 1 } },
     },
   },
   {
@@ -93,23 +72,25 @@ export const differences: Waiver[] = [
   },
   {
     cause:
-      "The real pause was up to a second longer, probably because the model's consumers start as on a quiet machine",
-    bounds: {
-      "kraft-consumer-joins": { "billing pause": 1329 },
-    },
-  },
-  {
-    cause:
       "The woken broker probably refused its five requests one by one, so that a later batch reached the new leader first. No seed has that",
     bounds: {
-      "kraft-paused-leader": { "error OUT_OF_ORDER_SEQUENCE_NUMBER": {} },
-      "pause-past-session-timeout": { "error OUT_OF_ORDER_SEQUENCE_NUMBER": {} },
+      "kraft-paused-leader": { "error OUT_OF_ORDER_SEQUENCE_NUMBER": { "other than yes": 1 } },
+      "pause-past-session-timeout": { "error OUT_OF_ORDER_SEQUENCE_NUMBER": { "other than yes": 1 } },
     },
   },
   {
     cause: "Two real runs retried an error that few seeds meet. The cause has not been looked for",
     bounds: {
-      "kraft-quorum-lost": { "error NOT_LEADER_OR_FOLLOWER": {} },
+      "kraft-quorum-lost": { "error NOT_LEADER_OR_FOLLOWER": { "other than yes": 1 } },
+    },
+  },
+  {
+    cause:
+      "On a machine that was shared with other work, the real brokers took longer from their start to the ISR than the seeds",
+    bounds: {
+      "kill-every-broker": { "ISR last expanded": 1407 },
+      "rolling-restart-short": { "ISR last expanded": 6468 },
+      "rolling-restart-wide": { "ISR last expanded": 5458 },
     },
   },
   ...clientDifferences,

@@ -5,35 +5,43 @@ import type { Waiver } from "./waivers.ts";
 
 export const drawnDifferences: Waiver[] = [
   {
-    cause:
-      "Under 0.10 the broker that had returned was in sync before the next one stopped, and took over from it. On half of the seeds it returns too late for that",
-    bounds: {
-      "drawn-6": { "orders-0 elections": { "1 then 2 then 0": 0.7, "1 then 2": 0.2 } },
-    },
-  },
-  {
     cause: "One or two real runs in three had an outcome that few seeds or none have",
     bounds: {
       "drawn-16": {
-        "error NOT_ENOUGH_REPLICAS": {},
-        "session expired at all": {},
-        "ISR first shrank at all": {},
-        "ISR last expanded at all": {},
+        "error NOT_ENOUGH_REPLICAS": { "other than no": 1 },
+        "session expired at all": { "other than no": 1 },
+        "ISR first shrank at all": { "other than no": 1 },
+        "ISR last expanded at all": { "other than no": 1 },
       },
-      "drawn-2": { "checkout duplicates": {} },
+      "drawn-2": { "checkout duplicates": { "other than yes": 1 } },
       "drawn-14": {
-        "orders-1 at the end": { "first leader, full ISR": 0.3 },
-        "orders-1 elections": { no: 0.3 },
+        "orders-1 at the end": { "first leader, full ISR": 0.2, "other than leader 2, ISR 0 1 2": 1 },
+        "orders-1 elections": { no: 0.2, "other than 2": 1 },
+        "error NOT_LEADER_OR_FOLLOWER": { "other than no": 1 },
       },
-      "drawn-19": { "checkout reorders": {}, "checkout records reordered": 830 },
-      "drawn-21": { "error NOT_ENOUGH_REPLICAS": {}, "error NOT_LEADER_OR_FOLLOWER": {} },
-      "drawn-24": { "checkout reorders": {}, "error NOT_LEADER_OR_FOLLOWER": {} },
-      "drawn-32": { "checkout duplicates": {} },
-      "drawn-64": { "error NOT_LEADER_OR_FOLLOWER": {} },
-      "drawn-65": { "payments duplicates": {} },
-      "drawn-67": { "error REQUEST_TIMED_OUT": {} },
-      "drawn-73": { "checkout reorders": {} },
-      "drawn-76": { "error NOT_LEADER_OR_FOLLOWER": {} },
+      "drawn-19": { "checkout reorders": { "other than yes": 1 }, "checkout records reordered": 830 },
+      "drawn-21": { "error NOT_ENOUGH_REPLICAS": { "other than no": 1 } },
+      "drawn-24": {
+        "checkout reorders": { "other than no": 1 },
+        "error NOT_LEADER_OR_FOLLOWER": { "other than yes": 1 },
+      },
+      "drawn-32": { "checkout duplicates": { "other than yes": 1 } },
+      "drawn-64": { "error NOT_LEADER_OR_FOLLOWER": { "other than no": 1 } },
+      "drawn-65": { "payments duplicates": { "other than yes": 1 } },
+      "drawn-67": { "error REQUEST_TIMED_OUT": { "other than no": 1 } },
+      "drawn-73": { "checkout reorders": { "other than no": 1 } },
+      "drawn-100": { "error NOT_LEADER_OR_FOLLOWER": { "other than no": 1 } },
+      "drawn-106": { "payments loses": { no: 0.9 } },
+      "drawn-107": {
+        "payments duplicates": { "other than yes": 1 },
+        "payments reorders": { no: 1 },
+        "error NETWORK_EXCEPTION": { "other than yes": 1 },
+      },
+      "drawn-11": { "error NOT_LEADER_OR_FOLLOWER": { "other than yes": 1 } },
+      "drawn-15": { "error NOT_ENOUGH_REPLICAS": { "other than no": 1 } },
+      "drawn-49": { "error NOT_LEADER_OR_FOLLOWER": { yes: 0.7 } },
+      "drawn-85": { "error OUT_OF_ORDER_SEQUENCE_NUMBER": { yes: 0.7 } },
+      "drawn-93": { "error REQUEST_TIMED_OUT": { "other than yes": 1 } },
     },
   },
   {
@@ -42,7 +50,7 @@ export const drawnDifferences: Waiver[] = [
       "drawn-2": {
         "checkout records reordered": 28,
         "billing pause": 5440,
-        "billing last rebalance finished": 18696,
+        "billing last rebalance finished": 12144,
       },
       "drawn-4": { "ISR last expanded": 1945 },
       "drawn-8": { "billing pause": 5735, "billing last rebalance finished": 5746 },
@@ -62,9 +70,36 @@ export const drawnDifferences: Waiver[] = [
       "drawn-32": { "checkout stall": 2482, "payments stall": 1518 },
       "drawn-54": { "ISR first shrank": 2168 },
       "drawn-57": { "ISR last expanded": 3293 },
-      "drawn-58": { "checkout stall": 2643 },
-      "drawn-70": { "ISR last expanded": 3847 },
-      "drawn-75": { "checkout records reordered": 47 },
+      "drawn-58": { "checkout stall": 2643, "ISR last expanded": 1636 },
+      "drawn-70": { "ISR last expanded": 2175 },
+      "drawn-100": {
+        "orders-1 at the end": { "first leader, full ISR": 0.2, "other than leader 1, ISR 0 1 2": 1 },
+        "orders-1 elections": { no: 0.2, "other than 1": 1 },
+      },
+      "drawn-102": { "checkout stall": 6520, "payments stall": 8001, "ISR last expanded": 8573 },
+      "drawn-106": { "ISR last expanded": 1557 },
+      "drawn-107": { "checkout stall": 23462, "payments stall": 24048, "ISR last expanded": 1752 },
+      "drawn-59": { "ISR last expanded": 1415 },
+      "drawn-78": { "broker fenced": 1437, "first leader elected": 1437, "ISR first shrank": 1437 },
+      "drawn-80": { "checkout stall": 6669 },
+      "drawn-82": { "checkout records reordered": 182 },
+      "drawn-83": { "checkout stall": 2877, "ISR last expanded": 1919 },
+      "drawn-86": { "checkout stall": 12651, "ISR last expanded": 11689 },
+      "drawn-87": {
+        "controller elected": 1723,
+        "first leader elected": 1670,
+        "ISR first shrank": 1866,
+        "ISR last expanded": 2164,
+      },
+      "drawn-90": { "payments stall": 1319 },
+      "drawn-92": { "ISR last expanded": 1503 },
+      "drawn-93": {
+        "checkout records reordered": 106,
+        "checkout records failed": 311,
+        "checkout stall": 18983,
+        "first leader elected": 17922,
+        "ISR first shrank": 5817,
+      },
     },
   },
   {
@@ -76,8 +111,9 @@ export const drawnDifferences: Waiver[] = [
   {
     cause: "In one real run of three, a clean stop took two heartbeats, which it does on few seeds",
     bounds: {
-      "drawn-18": { "billing pause": 1360, "broker fenced": 2585, "ISR last expanded": 1636 },
-      "drawn-45": { "broker fenced": 2663, "ISR last expanded": 2194 },
+      "drawn-18": { "billing pause": 1360, "broker fenced": 2585, "ISR last expanded": 2630 },
+      "drawn-45": { "broker fenced": 2663, "ISR last expanded": 2915 },
+      "drawn-49": { "ISR last expanded": 2682 },
     },
   },
   {
@@ -86,57 +122,70 @@ export const drawnDifferences: Waiver[] = [
       "drawn-19": { "billing pause": 6932 },
       "drawn-31": { "billing pause": 7052 },
       "drawn-39": { "billing last rebalance finished": 7223 },
-      "drawn-56": { "billing pause": 3986 },
       "drawn-58": { "billing pause": 3767 },
-      "drawn-62": { "billing pause": 7378, "billing last rebalance finished": 7115 },
-      "drawn-65": { "billing pause": 4075 },
+      "drawn-62": { "billing pause": 7378, "billing last rebalance finished": 10963 },
+      "drawn-65": { "billing pause": 7319 },
       "drawn-67": {
-        "billing rebalances": {},
+        "billing rebalances": { "other than 1": 1 },
         "billing records reprocessed": 232,
-        "billing pause": 3284,
+        "billing pause": 13219,
         "billing last rebalance finished": 27001,
       },
       "drawn-76": { "billing last rebalance finished": 3059 },
-      "drawn-77": {
-        "billing rebalances": {},
-        "billing records reprocessed": 315,
-        "billing last rebalance finished": 25811,
+      "drawn-77": { "billing records reprocessed": 123 },
+      "drawn-106": { "billing last rebalance finished": 3668 },
+      "drawn-17": { "billing records reprocessed": 257 },
+      "drawn-34": { "billing last rebalance finished": 10420 },
+      "drawn-63": { "billing records reprocessed": 153 },
+      "drawn-78": {
+        "billing reprocesses": { no: 0.8 },
+        "billing pause": 2269,
+        "billing last rebalance finished": 6324,
       },
+      "drawn-86": {
+        "billing reprocesses": { "other than no": 1 },
+        "billing records reprocessed": 73,
+        "billing last rebalance finished": 4372,
+      },
+      "drawn-87": {
+        "billing rebalances": { "2": 1, "other than 1": 1 },
+        "billing last rebalance finished": 42976,
+      },
+      "drawn-88": { "billing pause": 1697, "billing last rebalance finished": 13286 },
+      "drawn-90": {
+        "billing rebalances": { "other than 2": 1 },
+        "billing reprocesses": { "other than yes": 1 },
+        "billing records reprocessed": 461,
+        "billing pause": 3462,
+        "billing last rebalance finished": 31895,
+      },
+      "drawn-92": { "billing pause": 6555 },
+      "drawn-93": { "billing records reprocessed": 917, "billing pause": 2186 },
     },
   },
   {
-    cause:
-      "On a few seeds a kafkajs commit fails while its fetch waits for the leader that has no power, so the member is evicted",
-    bounds: { "drawn-26": { "billing last rebalance finished": 5731 } },
-  },
-  {
     cause: "In one real run a commit came before the power cut, so the member stayed with the dead leader",
-    bounds: { "drawn-34": { "billing pause": 14603 } },
+    bounds: {
+      "drawn-34": { "billing pause": 14603 },
+    },
   },
   {
     cause: "On some seeds the broker is fenced before the controller pauses, so no member's session ends",
-    bounds: { "drawn-43": { "billing last rebalance finished": 8965 } },
+    bounds: {
+      "drawn-43": { "billing last rebalance finished": 8965 },
+    },
   },
   {
     cause:
       "After a broker lost power, the kafkajs members stopped or restarted in another order than on the seeds, and read nothing for about 10 s longer",
     bounds: {
-      "drawn-48": {
-        "billing rebalances": { "3": 1, "5": 0.2, "6": 0.2 },
-        "billing pause": 10598,
-        "billing last rebalance finished": 3700,
-      },
-      "drawn-51": {
-        "billing rebalances": {},
-        "billing pause": 13227,
-        "billing last rebalance finished": 5243,
-      },
+      "drawn-48": { "billing last rebalance finished": 3700 },
     },
   },
   {
     cause: "A few seeds take a much longer way than any real run. The cause has not been looked for",
     bounds: {
-      "drawn-49": { "billing pause": 5767 },
+      "drawn-49": { "billing pause": 8558 },
       "drawn-52": { "billing records reprocessed": 134, "billing last rebalance finished": 7227 },
       "drawn-61": { "billing last rebalance finished": 3145 },
       "drawn-71": { "billing records reprocessed": 400 },
@@ -147,11 +196,7 @@ export const drawnDifferences: Waiver[] = [
     cause:
       "On most seeds the kafkajs member joins again after its coordinator has lost power. No real member did",
     bounds: {
-      "drawn-64": {
-        "billing rebalances": { "2": 0.7, "3": 0.2 },
-        "billing pause": 3093,
-        "billing last rebalance finished": 21678,
-      },
+      "drawn-64": { "billing pause": 5889, "billing last rebalance finished": 21678 },
     },
   },
   {
@@ -162,8 +207,7 @@ export const drawnDifferences: Waiver[] = [
         "orders-0 at the end": { "first leader, full ISR": 0.8 },
         "orders-0 elections": { no: 0.8 },
         "billing reprocesses": { no: 0.9 },
-        "billing pause": 3261,
-        "billing last rebalance finished": 9908,
+        "billing last rebalance finished": 3130,
         "first leader elected at all": { no: 0.8 },
         "first leader elected": 2581,
       },
@@ -174,13 +218,27 @@ export const drawnDifferences: Waiver[] = [
       "In two real runs a paused broker's ZooKeeper session expired just after it woke. On most seeds it reconnects in time",
     bounds: {
       "drawn-77": {
-        "checkout loses": {},
-        "orders-2 at the end": {},
-        "error NOT_LEADER_OR_FOLLOWER": {},
-        "orders-2 elections": {},
+        "checkout loses": { "other than yes": 1 },
+        "orders-2 at the end": { "other than leader 1, ISR 0 1 2": 1 },
+        "error NOT_LEADER_OR_FOLLOWER": { "other than yes": 1 },
+        "orders-2 elections": { "other than 1": 1 },
         "ISR last expanded": 2759,
-        "session expired at all": {},
-        "first leader elected at all": {},
+        "session expired at all": { "other than yes": 1 },
+        "first leader elected at all": { "other than yes": 1 },
+      },
+    },
+  },
+  {
+    cause:
+      "On a few seeds a follower's fetch was acknowledged just before its leader lost power, so under 0.10 it holds up the broker until it times out",
+    bounds: {
+      "drawn-48": { "ISR last expanded": 3299 },
+      "drawn-6": {
+        "checkout records duplicated": 103,
+        "checkout stall": 4090,
+        "billing records reprocessed": 103,
+        "controller elected": 3741,
+        "ISR last expanded": 3347,
       },
     },
   },

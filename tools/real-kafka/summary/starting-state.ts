@@ -27,8 +27,8 @@ export function startingStates(
     const last = (pattern: RegExp) => lines.findLast(({ text }) => pattern.test(text));
     const lastRunMs: StartingState["lastRunMs"] = {};
     for (const [timer, pattern] of LOGGED_BY) lastRunMs[timer] = last(pattern)?.atMs;
-    // A ZooKeeper leader's ticks fall on the multiples of `tickTime` since the machine started.
-    if (lastRunMs["follower-ping"] !== undefined) lastRunMs["zookeeper-tick"] = run.since(run.data.booted);
+    // Whichever ZooKeeper node leads, its ticks fall on the multiples of `tickTime` since the machine started.
+    if (node.startsWith("zookeeper-")) lastRunMs["zookeeper-tick"] = run.since(run.data.booted);
     const [, serverId] = last(SESSION)?.text.match(SESSION) ?? [];
     return { lastRunMs, zooKeeperServer: quorum.nodes[Number(serverId) - 1]?.name };
   };
