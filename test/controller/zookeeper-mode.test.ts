@@ -178,3 +178,18 @@ describe("who changes the ISR", () => {
     expect(history()).toEqual([]);
   });
 });
+
+test.each(["1.0", "2.8"])(
+  "on %s a broker that is stopped while cut off waits for ZooKeeper, and registers again",
+  (kafka) => {
+    const timeline = [at("1s", "cut", "broker-1", { from: "all", for: "29s" }), at("2s", "stop", "broker-1")];
+    const { events } = play(timeline, {
+      kafka,
+      duration: "60s",
+      brokerConfig: { "controlled.shutdown.max.retries": 1, "controller.socket.timeout.ms": 1000 },
+    });
+    const [{ atMs }] = events("broker-registered");
+    expect(atMs).toBeGreaterThan(30_000);
+    expect(atMs).toBeLessThan(40_000);
+  },
+);

@@ -93,7 +93,7 @@ export class ZooKeeperBroker implements Program, SessionListener {
   started(): void {
     this.connectTimeout.cancel();
     if (this.phase === "connecting") this.starting = spawn(this.startUp());
-    else if (this.phase !== "recovering" && this.phase !== "shutting-down")
+    else if (this.phase === "shutting-down" ? this.isServing : this.phase !== "recovering")
       this.starting = spawn(this.register());
   }
 
@@ -119,7 +119,9 @@ export class ZooKeeperBroker implements Program, SessionListener {
   private *register(): Task {
     const { process, probe, rules } = this.context;
     const { id, rack, config } = this.setup;
-    this.enter("registering");
+    // A broker that is stopping renews an expired session and its registration like any other.
+    const isStopping = this.phase === "shutting-down";
+    if (!isStopping) this.enter("registering");
     for (;;) {
       const data = new BrokerZnode(process.name, rack, process.now, rules);
       const [result] = yield* this.zooKeeper.write([
@@ -129,6 +131,7 @@ export class ZooKeeperBroker implements Program, SessionListener {
         this.link.epochs.brokerEpoch = result.zxid;
         break;
       }
+      if (isStopping) return;
       if (!rules.registrationWaitsForOldSession) {
         spawn(this.stop("its previous session still holds its registration (NodeExists)"));
         return;
@@ -140,7 +143,7 @@ export class ZooKeeperBroker implements Program, SessionListener {
     if (!this.isServing && rules.recordBatches && !rules.controllerAllocatesProducerIds)
       this.broker.producerIds.requestBlock();
     if (!this.isServing && !rules.listensBeforeRegistering) yield* handoverWork(process, LAST_STEPS_US);
-    this.serve();
+    if (!isStopping) this.serve();
   }
 
   private serve(): void {

@@ -1,11 +1,11 @@
-import { spawn, type Task } from "../../kernel/task.ts";
+import { spawn, type Task, wait } from "../../kernel/task.ts";
 import { MS } from "../../kernel/time.ts";
 import type { ClusterImage } from "../../protocol/cluster-image.ts";
 import type { Epochs, IsrChange } from "../../protocol/messages/control.ts";
 import type { NodeContext } from "../../protocol/node-context.ts";
 import { claimBlockInZooKeeper } from "../../protocol/producer-ids.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
-import { LOG_DIR_EVENTS, LogDirEventZnode } from "../../protocol/znodes.ts";
+import { CONTROLLER, type ControllerZnode, LOG_DIR_EVENTS, LogDirEventZnode } from "../../protocol/znodes.ts";
 import { controllerChannelOptions } from "../../rpc/controller-options.ts";
 import type { ZooKeeperClient } from "../../zookeeper/client.ts";
 import { AlterPartitionManager, type PendingIsrChange } from "../alter-partition-manager.ts";
@@ -27,6 +27,7 @@ export class ZooKeeperLink implements ControllerLink {
   private readonly isrChanges: AlterPartitionManager | IsrWriter;
   private readonly topicCreator: TopicCreator;
   private readonly forwarding: ControllerChannel;
+  private onExpiry: (() => void) | null = null;
 
   constructor(
     private readonly context: NodeContext,
@@ -67,17 +68,45 @@ export class ZooKeeperLink implements ControllerLink {
 
   sessionExpired(): void {
     if (this.isrChanges instanceof IsrWriter) this.isrChanges.sessionExpired();
+    this.onExpiry?.();
   }
 
   /** Asks the controller to move its leaderships away, until it has none left or runs out of attempts. */
   *controlledShutdown(): Task {
     const { config } = this.setup;
-    const controller = this.newChannel("controlled shutdown");
-    for (let attempt = 0; attempt < config["controlled.shutdown.max.retries"]; attempt++) {
-      if (attempt > 0) yield* this.context.process.sleep(config["controlled.shutdown.retry.backoff.ms"] * MS);
+    const { process, rules, catalog } = this.context;
+    let address: string | null = null;
+    const controller = this.newChannel(
+      "controlled shutdown",
+      rules.controlledShutdownAsksZooKeeper ? () => address : undefined,
+    );
+    for (let left = config["controlled.shutdown.max.retries"]; left > 0; left--) {
+      while (rules.controlledShutdownAsksZooKeeper) {
+        const znode = yield* this.readController();
+        if (znode === "expired") {
+          if (rules.expiryEndsControlledShutdown) return;
+          continue;
+        }
+        if (znode) address = catalog.broker(znode.broker);
+        break;
+      }
       const response = yield* controller.attempt({ api: "ControlledShutdown", ...this.sender });
       if (response?.error === "NONE" && response.remaining === 0) return;
+      if (left > 1 || rules.waitsAfterLastShutdownAttempt)
+        yield* process.sleep(config["controlled.shutdown.retry.backoff.ms"] * MS);
     }
+  }
+
+  private readController(): Task<ControllerZnode | undefined | "expired"> {
+    const { zooKeeper } = this;
+    return wait((resume) => {
+      this.onExpiry = () => resume("expired");
+      spawn(
+        (function* () {
+          resume((yield* zooKeeper.get(CONTROLLER))?.data as ControllerZnode | undefined);
+        })(),
+      );
+    });
   }
 
   private *notifyOfFailure(): Task {
@@ -91,15 +120,16 @@ export class ZooKeeperLink implements ControllerLink {
     return { broker: this.setup.id, brokerEpoch: this.epochs.brokerEpoch };
   }
 
-  private newChannel(purpose: string): ControllerChannel {
+  private newChannel(purpose: string, locate?: () => string | null): ControllerChannel {
     const { process, catalog } = this.context;
     return new ControllerChannel(
       process,
       controllerChannelOptions(process, this.setup.config, purpose),
-      () => {
-        const { controllerId, brokers } = this.broker().metadata;
-        return brokers.has(controllerId) ? catalog.broker(controllerId) : null;
-      },
+      locate ??
+        (() => {
+          const { controllerId, brokers } = this.broker().metadata;
+          return brokers.has(controllerId) ? catalog.broker(controllerId) : null;
+        }),
     );
   }
 }
