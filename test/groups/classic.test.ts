@@ -201,6 +201,27 @@ test("a Java consumer goes back to its old coordinator if that wakes and answers
   expect(failures.filter((event) => seconds(event) > 25)).not.toEqual([]);
 });
 
+test("a Java consumer that wakes after its session reads the answer that has waited", () => {
+  const errors = [1, 2, 3, 4].flatMap((seed) =>
+    play({
+      seed,
+      kafka: "4.1",
+      kraft: {},
+      duration: "27s",
+      producer: { rate: 10 },
+      group: { consumers: 1 },
+      config: SHORT_SESSION,
+      timeline: [
+        { at: "8s", do: "pause", target: "coordinator:billing", for: "16s" },
+        { at: "11s", do: "pause", target: "billing-0", for: "14s" },
+      ],
+    })
+      .eventsOf("commit-failed")
+      .map(({ error }) => error),
+  );
+  expect(errors).toContain("UNKNOWN_MEMBER_ID");
+});
+
 describe("a consumer that knows no coordinator", () => {
   const processedBy = (client) =>
     play({

@@ -15,7 +15,10 @@ export class JavaMembership extends ClassicMembership {
     super(member, CoordinatorLink);
     const { process } = member.context;
     this.heartbeat = process.timer(() => this.sendHeartbeat());
-    this.session = process.timer(() => this.link.forget());
+    // The heartbeat thread reads its socket before it looks at the clock, so an answer that has waited out a pause counts.
+    this.session = process.timer(() =>
+      process.now === process.resumedAtUs ? this.session.after(1) : this.link.forget(),
+    );
   }
 
   get holdsPoll(): boolean {
