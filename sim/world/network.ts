@@ -15,6 +15,7 @@ export interface NetworkHost {
   readonly egress: Nic;
   readonly ingress: Nic;
   readonly world: { readonly clock: Clock };
+  readonly sockets: Iterable<{ readonly isCut: boolean; loseAck(): void }>;
   lostPackets: number;
   disturb(): void;
 }
@@ -90,6 +91,7 @@ export class Network<Host extends NetworkHost> {
   addCut(cut: Cut): void {
     this.cuts.add(cut);
     this.refreshCut(cut);
+    for (const { sockets } of cut.openers) for (const socket of sockets) if (socket.isCut) socket.loseAck();
   }
 
   removeCut(cut: Cut): void {

@@ -13,7 +13,7 @@ export class Packet {
   next: Packet | null = null;
 
   constructor(
-    readonly kind: "data" | "syn" | "syn-ack" | "fin" | "reset",
+    readonly kind: "data" | "repeat" | "syn" | "syn-ack" | "fin" | "reset",
     readonly message: unknown,
     readonly bytes: number,
   ) {
@@ -106,6 +106,16 @@ export class Pipe {
   get awaitsAck(): boolean {
     const isRecent = this.deliveredUs >= 0 && this.clock.now - this.deliveredUs < DELAYED_ACK_US;
     return this.head === null && this.delaysAcks && isRecent;
+  }
+
+  /** Whatever comes from the receiver carries the acknowledgement that was lost, so the wait for a retransmission ends. */
+  heardBack(): void {
+    if (this.head?.kind !== "repeat") return;
+    this.head = this.head.next;
+    this.retries = 0;
+    this.stalled = false;
+    if (this.head === null) this.clear();
+    else this.transmitAll();
   }
 
   clear(): void {

@@ -223,9 +223,17 @@ export class Socket<Out = unknown> implements PipeEnd {
 
   /** The other end repeats what this one has not acknowledged, and so is refused once the host is back. */
   losePower(): void {
-    const { peer } = this;
     this.closeSilently();
-    if (peer.state === "open" && peer.outbound.awaitsAck) peer.signal("data");
+    this.peer.loseAck();
+  }
+
+  /** A request whose acknowledgement is lost is retransmitted, and all that is sent later waits behind it. */
+  loseAck(): void {
+    if (this.state === "open" && this.outbound.awaitsAck) this.signal("repeat");
+  }
+
+  get isCut(): boolean {
+    return this.link.cut;
   }
 
   /** Ends without a word to the other side. */
@@ -246,6 +254,7 @@ export class Socket<Out = unknown> implements PipeEnd {
   }
 
   arrived(packet: Packet): void {
+    this.outbound.heardBack();
     if (packet.kind === "data" && this.state === "open") {
       if (!this.muted && this.inbox === null && this.process?.running) this.read(packet);
       else this.hold(packet);
@@ -255,7 +264,7 @@ export class Socket<Out = unknown> implements PipeEnd {
     if (packet.kind === "reset") this.reset();
     else if (this.state === "closed") this.refuse(packet);
     else if (packet.kind === "syn") this.accept();
-    else {
+    else if (packet.kind !== "repeat") {
       if (packet.kind === "syn-ack") this.state = "open";
       this.hold(packet);
     }

@@ -142,6 +142,29 @@ describe("a connection", () => {
       closedAtMs.map((atMs) => expect.closeTo(atMs, -3)),
     );
   });
+
+  test.each([
+    ["its retransmission", false, 14_000],
+    ["its response", true, 9100],
+  ])("a request that a cut catches unacknowledged holds up a later one until %s", (_, responds, atMs) => {
+    const { world, server, socket, log, until, cut } = connected();
+    const [serverEnd] = server.host.sockets;
+    socket.send("first", 10);
+    until(1.01);
+    serverEnd.send("records", 10);
+    socket.send("fetch", 10);
+    until(1.02);
+    world.network.addCut(cut);
+    until(8.9);
+    socket.send("later", 10);
+    if (responds) serverEnd.send("records", 10);
+    until(9);
+    world.network.removeCut(cut);
+    until(20);
+    const heard = log.filter(([name]) => name === "server");
+    expect(heard.map(([, message]) => message)).toEqual(["first", "fetch", "later"]);
+    expect(heard[2][2]).toBeCloseTo(atMs, -3);
+  });
 });
 
 describe("a process", () => {
