@@ -32,6 +32,7 @@ export function* becomeLeadersAndFollowers(
   states: readonly PartitionState[],
   random: Random,
   firstLeadershipUs = 0,
+  firstFollowingUs = 0,
 ): Task {
   const { id, context } = replicas.broker;
   const { process, rules } = context;
@@ -55,6 +56,7 @@ export function* becomeLeadersAndFollowers(
     yield* process.sleep(pace * (partitionWorkUs(led.length + opened.length) - partitionWorkUs(led.length)));
     const followed = random.shuffled(roles.filter((state) => !applied.has(state)));
     const followingUs = (count: number) => pace * FOLLOWER_SHARE * partitionWorkUs(count);
+    if (firstFollowingUs > 0) yield* process.sleep(pace * firstFollowingUs);
     let done = 0;
     for (const [index, state] of followed.entries()) {
       if (!replicas.partition(state.tp)?.isLeader) continue;

@@ -11,6 +11,8 @@ import { becomeLeadersAndFollowers } from "../role-changes.ts";
 
 /** In the logs of 4.1, the first leadership of each round took this much longer than the others. */
 const FIRST_LEADERSHIP_US = 40 * MS;
+/** A stopping broker is slow to give up its leaderships too: in 32 recorded stops, it was half way after a median of 54 ms. */
+const FIRST_RESIGNATION_US = 30 * MS;
 
 /** Acts on the committed metadata log. A broker gives up a partition only by reading here that it has lost it. */
 export class BrokerMetadataPublisher {
@@ -62,7 +64,8 @@ export class BrokerMetadataPublisher {
       this.finishedOffset = replica.log.publishedOffset - 1;
       const states = [...this.catchUp()].flatMap((tp) => this.metadata.image.partition(tp) ?? []);
       const hosted = this.hostedOf(states);
-      yield* becomeLeadersAndFollowers(broker.replicas, hosted, this.pace, FIRST_LEADERSHIP_US);
+      const resigningUs = this.isShuttingDown ? FIRST_RESIGNATION_US : 0;
+      yield* becomeLeadersAndFollowers(broker.replicas, hosted, this.pace, FIRST_LEADERSHIP_US, resigningUs);
       this.stopFetchingOutOfSync(hosted);
     } while (replica.log.publishedOffset < replica.highWatermark);
     this.finishedOffset = null;
