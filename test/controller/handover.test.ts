@@ -57,6 +57,18 @@ test("an old leader acknowledges acks=1 writes until it reaches their partition"
     (seed) =>
       play(stop, { ...busy, duration: "8s", kafka: "4.1", kraft: {}, producers, seed }).report.records.lost,
   );
-  expect(lost.filter((count) => count > 0).length).toBeGreaterThan(2);
+  expect(Math.min(...lost)).toBeGreaterThan(0);
   expect(Math.max(...lost)).toBeLessThan(30);
+});
+
+test("an old controller waits out its attempt to connect to a broker that has lost power", () => {
+  // The new controller connects at about 12 s. The SYN that it repeats 19 s later finds the host back.
+  const { events } = play(
+    [at("5s", "kill", "broker-2"), at("10s", "power-off", "broker-0", { for: "18s" })],
+    {
+      kafka: "0.10",
+    },
+  );
+  const [{ atMs: electedMs }] = events("controller-elected");
+  expect(events("leader-elected")[0].atMs - electedMs).toBeGreaterThan(19_000);
 });

@@ -5,6 +5,7 @@ import type { Epochs } from "../../protocol/messages/control.ts";
 import type { NodeContext } from "../../protocol/node-context.ts";
 import { type BrokerConfig, withOverrides } from "../../protocol/settings/index.ts";
 import type { TopicPartition } from "../../protocol/topic-partition.ts";
+import { Backoff } from "../../rpc/backoff.ts";
 import { Channel } from "../../rpc/channel.ts";
 import type { ChannelOptions } from "../../rpc/channel-options.ts";
 import { controllerChannelOptions } from "../../rpc/controller-options.ts";
@@ -64,6 +65,8 @@ export class ActiveController {
       ...controllerChannelOptions(context.process, config, "controller channels"),
       keepsConnecting: false,
     };
+    if (!context.rules.controllerSetupTimeout)
+      this.channelOptions.setupTimeout = new Backoff(config["controller.socket.timeout.ms"]);
   }
 
   get config(): BrokerConfig {

@@ -34,6 +34,7 @@ export const brokerRuleTable = {
   failoverShrinksIsr: { since: "2.3", says: "A new controller takes dead brokers out of every ISR, and does not leave it to the leaders" },
   isrNeedsLiveBroker: { since: "3.3", says: "A broker that is dead, fenced or shutting down cannot join an ISR (KIP-841)" },
   controllerWaitsForSendThread: { since: "0.10", until: "2.0", says: "Before the controller acts on a broker's failure, it waits until its request to that broker is answered or times out" },
+  controllerSetupTimeout: { since: "2.7", says: "The controller gives up an attempt to connect after about 10 s, and not 30 (KIP-601)" },
   waitsForIdleFetchers: { since: "0.9", until: "1.0", says: "A broker answers the controller, takes over as a coordinator, or stops, only when the fetchers that it no longer needs have had their last response, or timed out" },
   listensBeforeRegistering: { until: "0.11", says: "A starting broker takes requests as soon as it has registered, where later ones first start their other parts" },
   quotaThreads: { values: { "0.8": "2", "0.11": "3", "2.7": "4" }, says: "How many threads wait for throttled requests: one for each kind of quota" },
