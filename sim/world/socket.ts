@@ -301,7 +301,10 @@ export class Socket<Out = unknown> implements PipeEnd {
   }
 
   private refuse(packet: Packet): void {
-    if (packet.kind !== "fin" && this.peer.state !== "closed") this.signal("reset");
+    if (packet.kind === "fin" || this.peer.state === "closed") return;
+    // The reset does not wait behind what was lost: the kernel drops that.
+    if (this.outbound.stalled) this.closeSilently();
+    this.signal("reset");
   }
 
   /** A reset overtakes whatever the process has not read. */

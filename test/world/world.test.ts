@@ -103,6 +103,19 @@ describe("a connection", () => {
     expect(log).toEqual([["server", "waiting", expect.closeTo(14_300, -3)]]);
   });
 
+  test("is reset at once by a closed end that still has something to retransmit", () => {
+    const { world, server, socket, log, until, cut } = connected();
+    const [serverEnd] = server.host.sockets;
+    world.network.addCut(cut);
+    serverEnd.send("lost", 10);
+    serverEnd.close();
+    until(9);
+    world.network.removeCut(cut);
+    socket.send("next", 10);
+    until(30);
+    expect(log).toEqual([["client", "closed", 9002]]);
+  });
+
   test("closes once the kernel has torn down the other process", () => {
     const { server, log, until } = connected();
     server.kill();
