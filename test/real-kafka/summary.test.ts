@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { longestPause } from "../../tools/real-kafka/summary/groups.ts";
+import { groupEvents, longestPause } from "../../tools/real-kafka/summary/groups.ts";
 import type { SentRecord } from "../../tools/real-kafka/summary/observations.ts";
 import { countRecords, longestStall, producerReport } from "../../tools/real-kafka/summary/records.ts";
 import { startingStates } from "../../tools/real-kafka/summary/starting-state.ts";
@@ -107,4 +107,18 @@ it("reads where a server's timers stood from what it logged before time 0, and f
     "zookeeper-0": { lastRunMs: { "zookeeper-tick": -500_000 } },
     "zookeeper-1": { lastRunMs: { "follower-ping": -12_000, "zookeeper-tick": -500_000 } },
   });
+});
+
+it("counts a rebalance whose generation's number has come before", () => {
+  const assigned = (atMs, node) => ({ atMs, node, life: 0, kind: "assigned", fields: ["1"] });
+  const run = {
+    data: { clientStarts: [{ node: "g-0" }, { node: "g-1" }] },
+    journal: [assigned(3100, "g-0"), assigned(3110, "g-1"), assigned(37_100, "g-0")],
+    clientLog: () => [],
+  };
+  const brokerLog = [3000, 37_000].map((atMs) => ({
+    atMs,
+    text: "Stabilized group g generation 1 with 2 members",
+  }));
+  expect(groupEvents("g", run, brokerLog).map(({ atMs }) => atMs)).toEqual([3100, 37_100]);
 });

@@ -103,11 +103,14 @@ function classicRebalances(group: string, journal: JournalLine[], brokerLog: Log
   );
   const assigned = journal.filter(({ kind }) => kind === "assigned");
   const stabilized = brokerLog.filter(({ text }) => text.includes(`Stabilized group ${group} generation `));
-  // Only the Java client tells its generation. For the others it is the last one that a coordinator logged.
-  const generations = assigned.map(({ atMs, fields: [told] }) =>
-    told === "unknown"
-      ? /generation (\d+)/.exec(stabilized.findLast((line) => line.atMs <= atMs)?.text ?? "")?.[1]
-      : told,
+  // Only the Java client tells its generation, and a number comes again once the group's state is lost. So a generation
+  // is known by the coordinator's line that last announced it.
+  const generations = assigned.map(
+    ({ atMs, fields: [told] }) =>
+      stabilized.findLast(
+        (line) =>
+          line.atMs <= atMs && (told === "unknown" || line.text.match(/generation (\d+)/)?.[1] === told),
+      ) ?? told,
   );
   const finished = assigned.filter((_, index) => generations.indexOf(generations[index]) === index);
   return [
