@@ -169,18 +169,8 @@ it.each([
   expect(confidenceInterval(count, runs)).toEqual([expect.closeTo(low, 3), expect.closeTo(high, 3)]);
 });
 
-it("traces harm to the scenario's own action, and not to the drill's fault", () => {
-  const config = { "min.insync.replicas": 2 };
-  const scenario = {
-    ...calm,
-    kafka: "3.6",
-    topics: [{ name: "orders", partitions: 1, replicationFactor: 1 }],
-    producers: [
-      { ...calm.producers[0], config: { "delivery.timeout.ms": 2000, "request.timeout.ms": 1000 } },
-    ],
-    timeline: [{ at: "1s", do: "set-config", topic: "orders", config }],
-  };
-  const { cells, conclusion } = sweep(scenario, { vary: ["acks=all"], drills: [], seeds: 1 });
-  expect(cells[0].worst.causes).toEqual([expect.stringContaining("min.insync.replicas")]);
-  expect(conclusion).not.toMatch(/, \./);
+it("traces harm to an action of the scenario that is not a fault", () => {
+  const scenario = { ...calm, timeline: [{ at: "1s", do: "delete-topic", topic: "orders" }] };
+  const { conclusion } = sweep(scenario, { vary: ["acks=all"], drills: [], seeds: 1 });
+  expect(conclusion).toContain("What defeats them all: delete-topic at 1 s.");
 });
