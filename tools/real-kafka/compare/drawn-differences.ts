@@ -1,5 +1,5 @@
 // Where the model and a scenario that was drawn at random disagree, and by how much at most.
-// From drawn-48 on they are held out, so no rule has been changed for them.
+// From drawn-108 on they are held out, so no rule has been changed for them.
 
 import type { Waiver } from "./waivers.ts";
 
