@@ -79,13 +79,6 @@ export const clientDifferences: Waiver[] = [
   },
   {
     cause:
-      "The old leader refuses hundreds of waiting requests, and some are retried there before new metadata comes. In one real run that was 7 records, and on a few seeds it is nearly all",
-    bounds: {
-      "clients-leader-cut-from-all": { "rdkafka-producer records reordered": 101 },
-    },
-  },
-  {
-    cause:
       "The model's longest wait of a kafkajs send is about one round of retries longer than the real one. The cause has not been found",
     bounds: {
       "clients-long-outage": { "kafkajs-producer stall": 5753 },

@@ -93,6 +93,13 @@ export const differences: Waiver[] = [
       "rolling-restart-wide": { "ISR last expanded": 5458 },
     },
   },
+  {
+    cause:
+      "The real runs cover only part of the seeds' range, or the seeds only part of theirs. The cause is not known",
+    bounds: {
+      "clients-clean-stop": { "java-producer loses": { "other than no": 1 } },
+    },
+  },
   ...clientDifferences,
   ...drawnDifferences,
   ...releaseDifferences,

@@ -30,6 +30,7 @@ export class Testbed {
   readonly latenessMs = Math.floor(Math.random() * MOST_LATENESS_MS);
   private readonly subprocesses = new Set<Subprocess>();
   private readonly ending = new AbortController();
+  private hasKilledProcesses = false;
 
   constructor(
     readonly scenario: RealScenario,
@@ -76,6 +77,8 @@ export class Testbed {
   private spawn(host: string, command: string[]): Subprocess {
     const subprocess = new Subprocess(this.network.namespace(host), command, this.path(`${host}.log`));
     this.subprocesses.add(subprocess);
+    // A restart can fall due just as the run is torn down, and its process would keep the harness from ending.
+    if (this.hasKilledProcesses) subprocess.signal("SIGKILL");
     subprocess.prioritise(Number.isFinite(this.zero) ? TIMED_PRIORITY : WARMING_PRIORITY);
     return subprocess;
   }
@@ -111,6 +114,7 @@ export class Testbed {
 
   killProcesses(): void {
     this.endTimeline();
+    this.hasKilledProcesses = true;
     for (const subprocess of this.subprocesses) subprocess.signal("SIGKILL");
   }
 
