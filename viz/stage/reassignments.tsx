@@ -3,10 +3,8 @@ import { describeReassignment, type Frame } from "../../sim/index.ts";
 /** The most that are listed. The inspector's tables have every partition. */
 const MOST_SHOWN = 2;
 
-export const REASSIGNMENT_HEIGHT = 26;
-
 /** The reassignments so far, with those under way first. */
-export function Reassignments({ frame }: { frame: Frame }) {
+export default function Reassignments({ frame }: { frame: Frame }) {
   const shown = frame.reassignments
     .toReversed()
     .toSorted((a, b) => Number(a.remainingBytes === 0) - Number(b.remainingBytes === 0))

@@ -18,7 +18,6 @@ import { GroupLine } from "./group-line.tsx";
 import { type Contents, chooseLayout, detailLayout, isRoomy, type Layout } from "./layout.ts";
 import { detailLegend, LEGENDS, Legend } from "./legend.tsx";
 import { Quorum, quorumHeight } from "./quorum.tsx";
-import { REASSIGNMENT_HEIGHT, Reassignments } from "./reassignments.tsx";
 import { racksOf, type Scene } from "./scene.ts";
 import { tileWidthOf } from "./tile-width.ts";
 import { Wires } from "./wires.tsx";
@@ -32,6 +31,8 @@ import "./legend.css";
 const Flights = onDemand(() => import("./messages.tsx"), null);
 
 const HeatMap = onDemand(() => import("./heat-map.tsx"));
+const Reassignments = onDemand(() => import("./reassignments.tsx"), null);
+const REASSIGNMENT_HEIGHT = 26;
 
 export interface StageProps {
   run: Run;
